@@ -1,0 +1,1 @@
+"""Probabilities of months with large and very large fires."""

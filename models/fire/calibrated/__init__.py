@@ -1,0 +1,1 @@
+"""The calibrated fire model and the seasonal fire outlook."""

@@ -1,0 +1,1 @@
+"""Scores, folds and the bootstrap, shared by both halves."""

@@ -1,0 +1,1 @@
+"""Seasonal forecasts of vapor pressure deficit (VPD)."""

@@ -1,0 +1,1 @@
+"""The calibrated VPD outlook and its baseline."""

@@ -1,0 +1,1 @@
+"""Data in and out: sources, the table catalogue, the step store and publishing."""

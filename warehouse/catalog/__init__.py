@@ -1,0 +1,1 @@
+"""Every table and column, declared once. One module a subject."""

@@ -1,0 +1,66 @@
+"""How a table is declared. Parquet types, comments, checks and the data dictionary all follow from it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+type SqlType = Literal["VARCHAR", "DATE", "TIMESTAMP", "BOOLEAN", "INTEGER", "BIGINT", "FLOAT", "DOUBLE"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column. `low`, `high` and `allowed` are enforced by blocking checks; floats must be finite or null."""
+
+    name: str
+    type: SqlType
+    meaning: str
+    unit: str | None = None
+    low: float | None = None
+    high: float | None = None
+    allowed: tuple[str, ...] = ()
+    nullable: bool = False
+
+    def but(self, **changes: Any) -> Column:
+        """This column with some fields changed."""
+        return replace(self, **changes)
+
+    @property
+    def comment(self) -> str:
+        return f"{self.meaning} Unit: {self.unit}." if self.unit else self.meaning
+
+
+def probability(name: str, meaning: str, *, nullable: bool = False) -> Column:
+    """A column of probabilities or shares."""
+    return Column(name, "DOUBLE", meaning, low=0, high=1, nullable=nullable)
+
+
+def count(name: str, meaning: str) -> Column:
+    """A column of whole numbers from zero up."""
+    return Column(name, "INTEGER", meaning, low=0)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table: one row per value of `key`. `warning` is a caveat that travels with the data."""
+
+    name: str
+    meaning: str
+    key: tuple[Column, ...]
+    values: tuple[Column, ...]
+    warning: str | None = None
+    may_be_empty: bool = False
+    is_published: bool = True
+    whole: Table | None = None
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.key + self.values
+
+    @property
+    def comment(self) -> str:
+        return f"{self.meaning} Caution: {self.warning}" if self.warning else self.meaning
+
+    def part(self, label: str) -> Table:
+        """The rows of this table that one step writes, when several do. The parts are stacked for you."""
+        return replace(self, name=f"{self.name}__{label}", may_be_empty=True, is_published=False, whole=self)
