@@ -1,0 +1,23 @@
+"""The roots of the graph: one step for each input setting, which finds or downloads its files."""
+
+import polars as pl
+
+from warehouse.catalog.files import INPUT_FILES
+from warehouse.sources.inputs import list_files, locations
+from warehouse.sources.options import FireInputs, VpdInputs
+from warehouse.steps import Half, Outputs, Run, Step
+
+
+def _files_step(half: Half, setting: str) -> Step:
+    table = INPUT_FILES[half, setting]
+    group = VpdInputs if half == "vpd" else FireInputs
+
+    def gather(run: Run) -> Outputs:
+        rows = list_files(locations(run.options(group), setting), f"{half}.{setting}", run.cache, run.say)
+        return {table: pl.DataFrame(rows, infer_schema_length=None)}
+
+    about = f"Finds or downloads the files of `{half}.{setting}`, and takes their checksums."
+    return Step(f"find_{half}_{setting}", about, gather, half, "sources", (), (table,), (group,), False, True)
+
+
+STEPS = [_files_step("vpd" if half == "vpd" else "fire", setting) for half, setting in INPUT_FILES]

@@ -1,0 +1,74 @@
+"""The settings file. Each section is flat: the union of the groups of options that the steps ask for."""
+
+import difflib
+import tomllib
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from models.errors import InputError
+from models.fire.calibrated.options import CalibratedOptions
+from models.fire.options import FireOptions
+from models.options import Options
+from models.vpd.options import VpdOptions
+from models.vpd.outlook.options import OutlookOptions
+from warehouse.sources.options import FireInputs, FireReading, Machine, VpdInputs, VpdReading
+
+
+class VpdSettings(OutlookOptions, VpdOptions, VpdReading, VpdInputs):
+    """`[vpd]`."""
+
+
+class FireSettings(CalibratedOptions, FireOptions, FireReading, FireInputs):
+    """`[fire]`."""
+
+
+class Settings(Machine):
+    """The whole file."""
+
+    seed: int = Field(0, ge=0, description="Seeds every random draw. The same seed gives the same rows.")
+    synthetic: bool = Field(False, description="Marks every table as made from synthetic inputs.")
+    keep_releases: int = Field(3, ge=1, description="How many releases to keep, the latest included.")
+    vpd: VpdSettings | None = None
+    fire: FireSettings | None = None
+
+    @model_validator(mode="after")
+    def _has_work(self) -> Self:
+        if not (self.vpd or self.fire):
+            raise ValueError("there is nothing to build; add a [vpd] or a [fire] section")
+        return self
+
+    def pick[O: Options](self, group: type[O]) -> O:
+        """Just the keys of one group of options."""
+        section = next(s for s in (self, self.vpd, self.fire) if isinstance(s, group))
+        return group.model_construct(**{name: getattr(section, name) for name in group.model_fields})
+
+
+def load(path: Path) -> Settings:
+    """Read a settings file, or raise an `InputError` that names each bad key."""
+    try:
+        raw = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Settings.model_validate(raw, context={"folder": path.resolve().parent})
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such settings file. `firehorizon init` writes one.") from None
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path}: cannot be read as UTF-8 TOML: {error}") from None
+    except ValidationError as error:
+        raise InputError(f"{path}: " + "; ".join(dict.fromkeys(map(_explain, error.errors())))) from None
+
+
+def _explain(problem: Any) -> str:
+    # Pydantic puts the names of union members in the location; users never typed those.
+    parts = [p for p in problem["loc"] if isinstance(p, str) and "[" not in p and p != "PublicSource"]
+    key = ".".join(parts)
+    if problem["type"] == "extra_forbidden":
+        known = [*Settings.model_fields, *VpdSettings.model_fields, *FireSettings.model_fields]
+        close = difflib.get_close_matches(parts[-1], known, n=1)
+        if close == parts[-1:]:
+            return f"unknown setting `{key}`: that key belongs in another section"
+        return f"unknown setting `{key}`" + (f" (did you mean `{close[0]}`?)" if close else ": remove it")
+    if problem["type"] == "missing":
+        return f"setting `{key}` is missing: add it"
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"setting `{key}`: {message}" if key else message

@@ -1,0 +1,63 @@
+"""Tables to labelled arrays and back. Dimensions, coordinates and variables are named as the columns are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+import xarray as xr
+
+
+def _factorize(column: pl.Series) -> tuple[np.ndarray, np.ndarray]:
+    """The sorted distinct values, and each row's position among them."""
+    labels = column.unique().sort()
+    return labels.to_numpy(), labels.search_sorted(column).to_numpy()
+
+
+def to_dataset(frame: pl.DataFrame, dims: Sequence[str], values: Sequence[str]) -> xr.Dataset:
+    """Dense float arrays over the sorted values of `dims`. Absent rows and nulls become NaN."""
+    labels, positions = zip(*(_factorize(frame[dim]) for dim in dims), strict=True)
+    variables = {}
+    for name in values:
+        array = np.full([len(axis) for axis in labels], np.nan)
+        array[positions] = frame[name].cast(pl.Float64).to_numpy()
+        variables[name] = (tuple(dims), array)
+    return xr.Dataset(variables, coords=dict(zip(dims, labels, strict=True)))
+
+
+def to_cells(frame: pl.DataFrame, dim: str, value: str) -> xr.DataArray:
+    """A gridded table as `(dim, cell)`, with `lat` and `lon` along `cell`, sorted by latitude, then longitude."""
+    (lats, row), (lons, column) = _factorize(frame["lat"]), _factorize(frame["lon"])
+    cells = frame.select(dim, value).with_columns(cell=row.astype(np.int64) * len(lons) + column)
+    array = to_dataset(cells, [dim, "cell"], [value])[value]
+    row, column = np.divmod(array["cell"].values, len(lons))
+    return array.drop_vars("cell").assign_coords(lat=("cell", lats[row]), lon=("cell", lons[column]))
+
+
+def to_weights(region_cells: pl.DataFrame, field: xr.DataArray) -> xr.DataArray:
+    """The area of each of `field`'s cells in each region, as `(region, cell)`."""
+    cells = pl.DataFrame({"lat": field["lat"].values, "lon": field["lon"].values}).with_row_index("cell")
+    areas = to_dataset(region_cells.join(cells, on=["lat", "lon"]), ["region", "cell"], ["area_km2"])
+    dense = areas["area_km2"].reindex(cell=np.arange(len(cells))).fillna(0.0).drop_vars("cell")
+    return dense.assign_coords(lat=field["lat"], lon=field["lon"])
+
+
+def to_frame(dataset: xr.Dataset) -> pl.DataFrame:
+    """One row per point of the dataset, and a column per variable and coordinate.
+
+    NaN becomes null. Points where every float variable that spans all dimensions is NaN are left out.
+    """
+    dims = list(dataset.sizes)
+    shape = [dataset.sizes[dim] for dim in dims]
+    spanning = [v for v in dataset.data_vars.values() if v.dtype.kind == "f" and v.ndim == len(dims)]
+    absent = np.full(shape, bool(spanning))
+    for array in spanning:
+        absent &= np.isnan(array.transpose(*dims).values)
+    columns = []
+    for name, variable in dataset.variables.items():
+        values = variable.values.ravel()
+        if values.dtype.kind == "M":
+            values = values.astype("datetime64[D]")
+        series = pl.Series(str(name), values.tolist() if values.dtype.kind in "OU" else values, nan_to_null=True)
+        source = variable.copy(data=np.arange(variable.size, dtype=np.uint32).reshape(variable.shape))
+        columns.append(series.gather(source.set_dims(dataset.sizes).values[~absent]))
+    return pl.DataFrame(columns)

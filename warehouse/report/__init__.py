@@ -1,0 +1,1 @@
+"""The offline report, drawn from published tables alone."""
