@@ -1,0 +1,1 @@
+"""Synthetic inputs with a planted truth, in the layouts of the real sources."""
