@@ -1,0 +1,66 @@
+"""The linear inverse model dx/dt = Lx + noise, fitted to the covariance of a state at one lag."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_MAX_CONDITION = 1e10
+
+
+@dataclass(frozen=True)
+class Lim:
+    """L by its modes, from the least damped on. Conjugates are neighbours, the positive frequency first."""
+
+    rates: np.ndarray
+    """The eigenvalues of L, per month."""
+    modes: np.ndarray
+    """`(component, mode)`, of unit length."""
+    adjoints: np.ndarray
+    """`(mode, component)`: times a state, these give each mode's amplitude."""
+    covariance: np.ndarray
+    """C0."""
+
+    @property
+    def operator(self) -> np.ndarray:
+        """L."""
+        return ((self.modes * self.rates) @ self.adjoints).real
+
+    @property
+    def noise_covariance(self) -> np.ndarray:
+        """Q, from the balance of fluctuation and dissipation."""
+        drift = self.operator @ self.covariance
+        return -(drift + drift.T)
+
+    def propagators(self, leads: np.ndarray, kept: np.ndarray | bool = True) -> np.ndarray:
+        """G at each lead, as `(lead, component, component)`. With `kept`, the start is filtered to those modes."""
+        growth = np.exp(np.multiply.outer(leads, self.rates)) * kept
+        return ((self.modes * growth[:, None, :]) @ self.adjoints).real
+
+    def error_covariances(self, leads: np.ndarray) -> np.ndarray:
+        """E at each lead. Where Q has negative eigenvalues E can too, and they count as zero."""
+        g = self.propagators(leads)
+        values, vectors = np.linalg.eigh(self.covariance - g @ self.covariance @ g.mT)
+        return (vectors * np.maximum(values, 0)[:, None, :]) @ vectors.mT
+
+
+def lag_covariances(state: np.ndarray, training: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarray]:
+    """C0 and C(lag) of `state (season, component)`, over the pairs of seasons that are both for training."""
+    paired = training[:-lag] & training[lag:]
+    before, after = state[:-lag][paired], state[lag:][paired]
+    return before.T @ before / (len(before) - 1), after.T @ before / (len(before) - 1)
+
+
+def fit_lim(covariance: np.ndarray, lagged: np.ndarray, lag: int) -> Lim | None:
+    """The LIM with G(lag) = C(lag) C0⁻¹, or None if that has a growing mode or no real logarithm."""
+    if np.linalg.cond(covariance) > _MAX_CONDITION:
+        return None
+    values, modes = np.linalg.eig(np.linalg.solve(covariance, lagged.T).T)
+    is_nyquist = (values.imag == 0) & (values.real <= 0)
+    if is_nyquist.any() or np.abs(values).max() >= 1 or np.linalg.cond(modes) > _MAX_CONDITION:
+        return None
+    rates = np.log(values.astype(complex)) / lag
+    order = np.lexsort((-rates.imag, -rates.real))
+    modes = modes[:, order].astype(complex)
+    largest = modes[np.abs(modes).argmax(axis=0), np.arange(len(order))]
+    modes *= np.abs(largest) / largest
+    return Lim(rates[order], modes, np.linalg.inv(modes), covariance)
