@@ -1,0 +1,57 @@
+"""Fire months and predictors: the queries that make them, and their shape as arrays."""
+
+from collections.abc import Mapping
+from datetime import date
+
+import polars as pl
+import xarray as xr
+
+from models.errors import InputError
+from models.fire.options import SizeOptions
+from warehouse.adapter import to_dataset
+from warehouse.catalog.fire_inputs import PREDICTORS
+from warehouse.steps import Run
+
+FEWEST_CLIMATOLOGY_YEARS = 10
+
+
+def occurrence(
+    run: Run, known_through: date = date.max, frames: Mapping[str, pl.DataFrame] | None = None
+) -> pl.DataFrame:
+    """Rows of `fire_occurrence`, with cutoffs from the fires up to the month `known_through`.
+
+    Needs `large_fires` and `fire_periods`, declared or among `frames`, and `SizeOptions`.
+    """
+    sizes = run.options(SizeOptions).model_dump(include={"cutoff_ha", "cutoff_percentile"})
+    return run.query("staging/fire_occurrence", frames, known_through=known_through, **sizes)
+
+
+def predictors(run: Run, weather: pl.DataFrame, base_years: tuple[int, int]) -> pl.DataFrame:
+    """Predictors from rows like those of `weather_monthly` or `climate_monthly`, in no set order.
+
+    Needs `weather_monthly` declared, whose `base_years` normalise temperature.
+    """
+    labels = [pl.lit("observed").alias(name) for name in ("climate_model", "scenario") if name not in weather.columns]
+    first, last = base_years
+    frames = {"series": weather.with_columns(labels)}
+    return run.query("staging/fire_predictors", frames, base_first=first, base_last=last)
+
+
+def require_climatology(weather: pl.DataFrame, years: tuple[int, int], setting: str) -> None:
+    """Refuse years of which too few are observed to give a monthly climatology."""
+    months = weather["month"].unique().sort()
+    if months.dt.year().is_between(*years).sum() < 12 * FEWEST_CLIMATOLOGY_YEARS:
+        raise InputError(
+            f"`fire.weather` runs from {months[0]:%Y-%m} to {months[-1]:%Y-%m}, which holds under "
+            f"{FEWEST_CLIMATOLOGY_YEARS} of `fire.{setting}` = {list(years)}. Change those years, or give more weather."
+        )
+
+
+def used_predictors(rows: pl.DataFrame) -> list[str]:
+    """The predictors that have values, in the paper's order."""
+    return [name for name in PREDICTORS if not rows[name].has_nulls()]
+
+
+def predictor_array(rows: pl.DataFrame, *dims: str) -> xr.DataArray:
+    """One region's used predictors as `(predictor, *dims, month)`, NaN where a run lacks a month."""
+    return to_dataset(rows, [*dims, "month"], used_predictors(rows)).to_dataarray("predictor").astype("float32")
