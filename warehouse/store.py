@@ -4,14 +4,17 @@ import json
 import shutil
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
 
+from models.errors import InputError
+from warehouse import queries
 from warehouse.catalog.schema import Table
 from warehouse.checks import Result, run_checks
 from warehouse.frames import conform
+from warehouse.lineage import Lineage, column_lineage
 from warehouse.sources.local import remembered_sha256
 from warehouse.steps import Rows, Run, Step
 
@@ -24,12 +27,18 @@ class Stored:
     sha256: str
     rows: int
     checks: list[Result]
-    query: str | None = None
-    """The query whose result is the table, if one is."""
+    lineage: Lineage = field(default_factory=dict)
 
     @property
     def failures(self) -> list[Result]:
         return [check for check in self.checks if check.is_blocking and not check.is_passed]
+
+    def require_checks(self) -> None:
+        for check in self.failures:
+            raise InputError(
+                f"Table {self.path.stem} failed its `{check.check_name}` check, so nothing was published. "
+                f"{check.description} Found: {check.detail}. The rows are in {self.path}."
+            )
 
 
 @dataclass(frozen=True)
@@ -73,16 +82,17 @@ class Store:
         for table in step.writes:
             rows = outputs[table]
             pieces: list[Rows] = list(rows) if isinstance(rows, Sequence) else [rows]
-            query = next((name for name, result in run.queries_run if result is rows), None)
-            tables[table.name] = self.write(table, conform(table, pieces, regions), folder, query)
+            query = next((queries.text(name) for name, result in run.queries_run if result is rows), None)
+            stored = self.write(table, conform(table, pieces, regions), folder)
+            tables[table.name] = replace(stored, lineage=column_lineage(table, step.reads, query))
         manifest = {"key": key, "tables": {name: asdict(stored) for name, stored in tables.items()}}
         (folder / "manifest.json").write_text(json.dumps(manifest, default=lambda path: path.name))
         return Outcome(tables, False, {"compute": computed - started, "write": time.perf_counter() - computed})
 
-    def write(self, table: Table, rows: pl.DataFrame, folder: Path, query: str | None = None) -> Stored:
+    def write(self, table: Table, rows: pl.DataFrame, folder: Path) -> Stored:
         """Write conformed rows into `folder`, and check them."""
         path = folder / f"{table.name}.parquet"
         with path.open("wb") as file:
             rows.rechunk().write_parquet(file, compression="zstd", compression_level=1, row_group_size=122_880)
         checks = run_checks(table, rows, path)
-        return Stored(path, remembered_sha256(path, self.cache), len(rows), checks, query)
+        return Stored(path, remembered_sha256(path, self.cache), len(rows), checks)

@@ -3,6 +3,7 @@
 import glob
 import hashlib
 import json
+import time
 from pathlib import Path
 
 from models.errors import InputError
@@ -26,8 +27,12 @@ def remembered_sha256(path: Path, cache: Path) -> str:
     note = cache / "checksums" / digest([stat.st_dev, stat.st_ino, stat.st_size, stat.st_ctime_ns])
     if note.exists() and len(known := note.read_text()) == 64:
         return known
-    note.parent.mkdir(parents=True, exist_ok=True)
-    note.write_text(checksum := sha256(path))
+    # File times tick coarsely, so a file that has only just changed could change again unseen.
+    is_settled = time.time() - stat.st_ctime > 2
+    checksum = sha256(path)
+    if is_settled:
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.write_text(checksum)
     return checksum
 
 
