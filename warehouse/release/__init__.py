@@ -1,0 +1,1 @@
+"""Publishing: a release is built aside, checked, and then made current in one step."""

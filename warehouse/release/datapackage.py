@@ -1,0 +1,60 @@
+"""`datapackage.json`: the release as a Frictionless Data Package."""
+
+import json
+from pathlib import Path
+
+from warehouse.release.manifest import Entry, Record, Release
+
+_FIELD_TYPES = {
+    "VARCHAR": "string",
+    "DATE": "date",
+    "TIMESTAMP": "datetime",
+    "BOOLEAN": "boolean",
+    "INTEGER": "integer",
+    "BIGINT": "integer",
+    "FLOAT": "number",
+    "DOUBLE": "number",
+}
+
+
+def write_datapackage(release: Release, folder: Path) -> None:
+    """`release.files` must hold the checksums of the Parquet files."""
+    run = release.provenance
+    terms = sorted({source["licence"] for source in release.sources if source["licence"]})
+    package = {
+        "name": "firehorizon",
+        "id": release.run_id,
+        "title": "firehorizon" + (" (synthetic data)" if run.is_synthetic else ""),
+        "description": "Seasonal forecasts of vapor pressure deficit, and projections of very-large-fire months.",
+        "version": run.code_version,
+        "created": run.built_at,
+        "format_version": release.format_version,
+        "is_synthetic": run.is_synthetic,
+        "licenses": [
+            {"name": "MIT", "title": "The software. Its tables are also subject to the terms of their sources."},
+            *({"name": "other", "title": text} for text in terms),
+        ],
+        "sources": [_source(source) for source in release.sources],
+        "resources": [_resource(entry, release, folder) for entry in release.tables.values()],
+    }
+    (folder / "datapackage.json").write_text(json.dumps(package, indent=1, ensure_ascii=False), encoding="utf-8")
+
+
+def _source(source: Record) -> Record:
+    known = {"path": source["url"]} | {name: source[name] for name in ("input", "sha256", "licence", "citation")}
+    return {"title": Path(source["path"]).name} | {name: value for name, value in known.items() if value}
+
+
+def _resource(entry: Entry, release: Release, folder: Path) -> Record:
+    fields = [{"name": c["name"], "type": _FIELD_TYPES[c["type"]], "description": c["comment"]} for c in entry.columns]
+    return {
+        "name": entry.name,
+        "type": "table",
+        "description": entry.description,
+        "path": entry.file,
+        "format": "parquet",
+        "mediatype": "application/vnd.apache.parquet",
+        "bytes": (folder / entry.file).stat().st_size,
+        "hash": f"sha256:{release.files[entry.file]}",
+        "schema": {"fields": fields, "primaryKey": entry.key},
+    }

@@ -1,0 +1,83 @@
+"""`release.json`: what a release holds. It describes each table in full, so a later run can carry it over."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from models.errors import InputError
+
+FORMAT_VERSION = 1
+MANIFEST = "release.json"
+DATABASE = "firehorizon.duckdb"
+
+type Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """The run that made a table."""
+
+    run_id: str
+    built_at: str
+    code_version: str
+    seed: int
+    settings: Record
+    is_synthetic: bool
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One published table."""
+
+    name: str
+    half: str
+    description: str
+    key: list[str]
+    columns: list[Record]
+    rows: int
+    run_id: str
+    lineage: dict[str, list[list[str]]]
+    """For each column, the `[table, column, derivation]` that it comes from."""
+    upstream_tables: list[str]
+    upstream_inputs: list[str]
+    checks: list[Record]
+
+    @property
+    def file(self) -> str:
+        return f"parquet/{self.name}.parquet"
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    run_id: str
+    fingerprint: str
+    runs: dict[str, Provenance]
+    sources: list[Record]
+    tables: dict[str, Entry]
+    files: dict[str, str]
+    """The SHA-256 of each file, by its path within the release."""
+    format_version: int = FORMAT_VERSION
+
+    @property
+    def provenance(self) -> Provenance:
+        return self.runs[self.run_id]
+
+    def save(self, folder: Path) -> None:
+        (folder / MANIFEST).write_text(json.dumps(asdict(self)), encoding="utf-8")
+
+
+def read_manifest(folder: Path) -> Release:
+    path = folder / MANIFEST
+    try:
+        raw = json.loads(path.read_text(encoding="utf-8"))
+        if raw["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format {raw['format_version']}, and this firehorizon writes format {FORMAT_VERSION}. "
+                "Upgrade firehorizon, or choose another folder with --out."
+            )
+        runs = {run_id: Provenance(**run) for run_id, run in raw["runs"].items()}
+        return Release(**raw | {"runs": runs, "tables": {name: Entry(**t) for name, t in raw["tables"].items()}})
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged. Restore it from a backup, or choose another folder.") from None
