@@ -1,7 +1,11 @@
 """Helpers that tests of any part share."""
 
+import subprocess
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -13,6 +17,38 @@ from warehouse.frames import conform
 ROOT = Path(__file__).parent.parent
 REAL_DATA = ROOT.parent / "shared" / "data"
 needs_real_data = pytest.mark.skipif(not REAL_DATA.is_dir(), reason="the real sample data is not beside the checkout")
+
+
+COMMAND = [str(Path(sys.executable).with_name("firehorizon"))]
+
+
+def firehorizon(*arguments, fails=False, **options):
+    """Run the command line as a user does."""
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
+    assert (done.returncode != 0) == fails, done.stdout + done.stderr
+    assert "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
+    return done
+
+
+@dataclass
+class Warehouse:
+    """A published folder, and what its run printed."""
+
+    out: Path
+    printed: str = ""
+
+    def sql(self, query, **parameters):
+        with duckdb.connect(self.out / "firehorizon.duckdb", read_only=True) as db:
+            return db.sql(query, params=parameters).pl()
+
+    @property
+    def tables(self):
+        return self.sql("FROM meta_tables")["table_name"].to_list()
+
+    @property
+    def settings(self):
+        """The demo's settings file."""
+        return next(self.out.glob("synthetic-inputs-*/*.toml"))
 
 
 def build(settings, work, *wanted, given=None, say=lambda message: None):

@@ -1,0 +1,111 @@
+"""The command line. Each command imports what it needs when it runs, so `--help` and `sql` start at once."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from models.errors import InputError
+from orchestration.failures import explain
+
+SETTINGS = Path("firehorizon.toml")
+OUT = Path("firehorizon-out")
+DEMO_OUT = Path("firehorizon-demo")
+
+app = typer.Typer(
+    help="Seasonal dryness forecasts and very-large-fire projections, as a DuckDB and Parquet warehouse.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to publish in.")]
+FoundOut = Annotated[
+    Path | None, typer.Option(metavar="DIR", help=f"The warehouse's folder. [default: {OUT}, else {DEMO_OUT}]")
+]
+
+
+@contextmanager
+def _one_message(command: str, out: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # The reader has seen enough, as `head` does; Typer exits quietly.
+    except Exception as error:
+        print(f"Error: {explain(error, f'firehorizon {command}', out)}", file=sys.stderr)
+        raise typer.Exit(1) from None
+
+
+@app.command()
+def demo(
+    size: Annotated[Literal["small", "paper"], typer.Option(help="Small, or the papers' sizes.")] = "small",
+    out: Out = DEMO_OUT,
+    seed: Annotated[int, typer.Option(min=0, help="Seeds the synthetic inputs.")] = 0,
+) -> None:
+    """Write synthetic inputs and build a warehouse from them. Needs no network."""
+    with _one_message("demo", out):
+        from orchestration import commands
+
+        commands.demo(size, seed, out)
+
+
+@app.command()
+def init(
+    preset: Annotated[Literal["live", "paper"], typer.Option(help="Current data, or the papers' own.")] = "live",
+) -> None:
+    """Write a commented firehorizon.toml for the public sources."""
+    with _one_message("init", SETTINGS):
+        from warehouse.sources.public.presets import preset_text
+
+        if SETTINGS.exists():
+            raise InputError(f"{SETTINGS} exists already. Move it away to start afresh.")
+        SETTINGS.write_text(preset_text(preset), encoding="utf-8")
+        print(f"Wrote {SETTINGS}. Its first lines give the download size. Next: firehorizon run")
+
+
+@app.command()
+def run(settings: Annotated[Path, typer.Argument(help="The settings file.")] = SETTINGS, out: Out = OUT) -> None:
+    """Download what is missing, rebuild what is stale, check it and publish it."""
+    with _one_message("run", out):
+        from orchestration import commands
+
+        commands.run(settings, out)
+
+
+@app.command()
+def ui(
+    settings: Annotated[
+        Path | None, typer.Argument(help=f"The settings file. [default: those of the last run, else {SETTINGS}]")
+    ] = None,
+    out: FoundOut = None,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 3000,
+) -> None:
+    """Open the Dagster UI on the same assets and run history. The monthly schedule runs while it is open."""
+    out = out or (OUT if SETTINGS.exists() and not settings else _found_out(settings))
+    with _one_message("ui", out):
+        from orchestration import commands
+
+        commands.ui(settings, SETTINGS, out, port)
+
+
+@app.command()
+def sql(
+    query: Annotated[str, typer.Argument(help="The query, or - to read it from standard input.")],
+    out: FoundOut = None,
+    format: Annotated[Literal["table", "csv", "json"], typer.Option(help="How to print the result.")] = "table",
+) -> None:
+    """Print the result of a query on the published warehouse."""
+    out = out or _found_out()
+    with _one_message("sql", out):
+        from orchestration.printing import print_query
+
+        print_query(sys.stdin.read() if query == "-" else query, out, format)
+
+
+def _found_out(settings: Path | None = None) -> Path:
+    """The demo's folder, for the demo's own settings or where there is no other."""
+    is_demo = settings.resolve().is_relative_to(DEMO_OUT.resolve()) if settings else not OUT.exists()
+    return DEMO_OUT if is_demo and DEMO_OUT.exists() else OUT

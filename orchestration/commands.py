@@ -1,0 +1,80 @@
+"""What `demo`, `run` and `ui` do."""
+
+import os
+import socket
+import sys
+import time
+from pathlib import Path
+from typing import Literal
+
+from rich.console import Console
+
+from models.errors import InputError
+from orchestration import freshness
+from orchestration.settings import load
+from orchestration.summary import print_summary
+from warehouse.release.folder import Folder
+from warehouse.sources.local import digest
+from warehouse.version import code_version
+
+_LAST_SETTINGS = "last-settings"
+
+
+def _console() -> Console:
+    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def demo(size: Literal["small", "paper"], seed: int, out: Path) -> None:
+    folder, console = Folder(out), _console()
+    with folder.locked(console.print):
+        freshness.refuse_synthetic_over_real(folder)
+        inputs = folder.root / f"synthetic-inputs-{size}-{seed}"
+        # Written last, so its presence says that these inputs are complete and this code's own.
+        stamp = inputs / f".written-{digest(code_version())[:12]}"
+        if not stamp.exists() or not (inputs / stamp.read_text()).is_file():
+            from warehouse.sources.sample.write import write_sample
+
+            console.print(f"Writing synthetic inputs to {inputs}")
+            name = write_sample(inputs, size, seed).name
+            stamp.write_text(name)
+        run(inputs / stamp.read_text(), out)
+
+
+def run(settings_path: Path, out: Path) -> None:
+    started = time.perf_counter()
+    settings, folder, console = load(settings_path), Folder(out), _console()
+    freshness.local_files(settings)
+    with folder.locked(console.print):
+        if freshness.is_up_to_date(settings, folder) and (current := folder.current()):
+            folder.tidy(current, settings.keep_releases)
+            console.print("Inputs, settings and code are unchanged: nothing to rebuild.")
+        else:
+            from orchestration.runner import run_job
+            from orchestration.session import Session
+
+            run_job(Session(settings, folder), console)
+        (folder.work / _LAST_SETTINGS).write_text(os.path.relpath(settings_path.resolve(), folder.root))
+        print_summary(folder, time.perf_counter() - started)
+
+
+def ui(settings_path: Path | None, default: Path, out: Path, port: int) -> None:
+    """Hand this process over to Dagster's web server and daemon."""
+    from orchestration import instance
+
+    folder = Folder(out)
+    last = folder.work / _LAST_SETTINGS
+    settings_path = settings_path or (folder.root / last.read_text() if last.exists() else default)
+    settings_path = settings_path.resolve()
+    freshness.local_files(load(settings_path))
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise InputError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
+    with folder.locked(print):
+        home = instance.home(folder)
+    print(f"Dagster UI for {settings_path}: http://127.0.0.1:{port}  (Ctrl-C stops it)", flush=True)
+    os.environ.update(DAGSTER_HOME=str(home), FIREHORIZON_SETTINGS=str(settings_path), FIREHORIZON_OUT=str(folder.root))
+    # From there Dagster imports none of the user's modules, and reads none of their `.env` files.
+    os.chdir(home)
+    arguments = ["dev", "-m", "orchestration.code_location", "-h", "127.0.0.1", "-p", str(port), "--log-level=warning"]
+    os.execv(sys.executable, [sys.executable, "-m", "dagster", *arguments])

@@ -1,0 +1,62 @@
+"""Whether the published release already answers these settings. Light, so that an idle rerun is quick."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from models.errors import InputError
+from orchestration.settings import Settings
+from warehouse.catalog.files import INPUT_FILES
+from warehouse.release.folder import Folder
+from warehouse.sources.inputs import locations
+from warehouse.sources.local import digest, find, remembered_sha256
+from warehouse.sources.options import Location
+from warehouse.version import code_version
+
+SYNTHETIC_MARKER = "SYNTHETIC.txt"
+
+
+def input_locations(settings: Settings) -> dict[str, list[Location]]:
+    """What each input setting names."""
+    return {
+        f"{half}.{setting}": locations(section, setting)
+        for half, setting in INPUT_FILES
+        if (section := getattr(settings, half))
+    }
+
+
+def local_files(settings: Settings) -> list[Path]:
+    """The input files that need no download. Raises if one is missing."""
+    named = input_locations(settings).items()
+    return [path for name, items in named for item in items if isinstance(item, str) for path in find(item, name)]
+
+
+def is_synthetic(settings: Settings) -> bool:
+    """The demo's files stay synthetic whichever settings file names them."""
+    folders = {path.parent for path in local_files(settings)}
+    return settings.synthetic or any((folder / SYNTHETIC_MARKER).exists() for folder in folders)
+
+
+def refuse_synthetic_over_real(folder: Folder) -> None:
+    if (current := folder.current()) and not current.provenance.is_synthetic:
+        raise InputError(
+            f"{folder.root} holds a warehouse of real data, and this run's inputs are synthetic. "
+            "Choose another folder with --out."
+        )
+
+
+def fingerprint(settings: Settings, checksums: Iterable[tuple[str, str]]) -> str:
+    """Everything that a release depends on: code, settings, and each input's path and checksum."""
+    relevant = settings.model_dump(mode="json", exclude={"keep_releases", "dask_scheduler"})
+    return digest([code_version(), relevant, is_synthetic(settings), sorted(set(checksums))])
+
+
+def is_published(folder: Folder, wanted: str) -> bool:
+    current = folder.current()
+    return current is not None and current.fingerprint == wanted and folder.is_serving(current)
+
+
+def is_up_to_date(settings: Settings, folder: Folder) -> bool:
+    """False wherever a public source is named, since only a run can tell whether it has news."""
+    checksums = [(str(path), remembered_sha256(path, folder.cache)) for path in local_files(settings)]
+    is_local = all(isinstance(item, str) for items in input_locations(settings).values() for item in items)
+    return is_local and is_published(folder, fingerprint(settings, checksums))

@@ -1,0 +1,42 @@
+"""Published warehouses that many tests share. Each is built once, through the command line."""
+
+import os
+import shutil
+
+import pytest
+from filelock import FileLock
+
+from tests.support import REAL_DATA, Warehouse, firehorizon
+
+
+@pytest.fixture(scope="session")
+def build_once(tmp_path_factory):
+    root = tmp_path_factory.getbasetemp()
+    root = root.parent if "PYTEST_XDIST_WORKER" in os.environ else root
+
+    def build(name, *arguments):
+        out, log = root / name, root / f"{name}.log"
+        with FileLock(root / f"{name}.lock"):
+            if not log.exists():
+                log.write_text(firehorizon(*arguments, "--out", out).stdout)
+        return Warehouse(out, log.read_text())
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def demo(build_once):
+    return build_once("demo", "demo")
+
+
+@pytest.fixture(scope="session")
+def real(build_once):
+    if not REAL_DATA.is_dir():
+        pytest.skip("the real sample data is not beside the checkout")
+    return build_once("real", "run", REAL_DATA / "real.toml")
+
+
+@pytest.fixture
+def demo_copy(demo, tmp_path):
+    """The demo's folder, inputs and caches included, for a test to change."""
+    return Warehouse(shutil.copytree(demo.out, tmp_path / "copy", symlinks=True))
