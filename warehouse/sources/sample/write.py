@@ -74,7 +74,8 @@ def _write_climate_models(folder: Path, world: World) -> list[str]:
 def _settings(world: World, climate_files: list[str]) -> str:
     complete = world.size.last_year - 1
     groups = "\n".join(f'"{name}" = {json.dumps(parts)}' for name, parts in region_groups(world.vpd_regions).items())
-    quick_vpd, quick_fire = "", f"testing_years = [2016, {complete}]\n"
+    quick_vpd = "bootstrap_draws = 500\n"
+    quick_fire = f"testing_years = [2016, {complete}]\nsimulations = 2000\n"
     return f"""\
 # {grid_files.NOTICE}
 synthetic = true
