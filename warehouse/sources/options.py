@@ -6,12 +6,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 from models.options import Options
-
-
-class PublicSource(Options):
-    """A named public source, downloaded on demand."""
-
-    source: str = Field(description="The source's name.")
+from warehouse.sources.public.options import PublicSource
 
 
 def _anchored(path: str, info: ValidationInfo) -> str:

@@ -1,0 +1,1 @@
+"""The public sources: where their files are, and downloading them."""
