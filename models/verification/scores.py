@@ -43,6 +43,12 @@ def year_sums(forecast: np.ndarray, observed: np.ndarray, year: np.ndarray, year
     return YearSums(member.sum(axis=1), sums, variance > _CONSTANT, acc, mse, variance, mean_square)
 
 
+def correlation(forecast: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The `(model, cell)` anomaly correlation, 0 for a forecast that never changes; and where the observations vary."""
+    (o, variance), (f, _) = _standardize(observed), _standardize(forecast)
+    return np.clip((f * o).mean(axis=1), -1, 1), variance > _CONSTANT
+
+
 def _standardize(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Single precision is enough for sums of values that are centred and scaled."""
     centred = values - values.mean(axis=-2, keepdims=True, dtype=float).astype(values.dtype)

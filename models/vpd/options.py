@@ -75,8 +75,12 @@ class LimOptions(Options):
         le=1,
         description="A mode that correlates less with time is no trend, and a straight line takes its place.",
     )
-    coupled_sst_share: float = Field(
-        0.2, gt=0, lt=1, description="Modes with this share of their squared amplitude in SST are SST-coupled."
+    coupled_sst_share: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        description="Modes with more of their squared amplitude in SST are SST-coupled. By default the split leaves "
+        "as many VPD-only modes as there are VPD EOFs.",
     )
 
 

@@ -31,7 +31,10 @@ def make_folds(months: np.ndarray, validation: Validation, options: ValidationOp
     """The folds that every VPD model is validated on. `months` are the centres of the seasons."""
     if validation == "real_time":
         return expanding_folds(months, options.real_time_training_years)
-    return blocked_folds(months, options.fold_years, options.max_lead_months)
+    folds = blocked_folds(months, options.fold_years, options.max_lead_months)
+    if validation == "paper":  # it holds out the years of the starts, and no more
+        return [Fold(fold.starts, ~np.isin(np.arange(len(months)), fold.starts)) for fold in folds]
+    return folds
 
 
 def lead_coordinates(starts: np.ndarray, max_lead: int) -> dict[str, object]:
