@@ -10,6 +10,18 @@ VPD_GRID = Table(
     _GRID,
     (Column("vpd_hpa", "FLOAT", "Mean vapor pressure deficit.", "hPa", 0, 150),),
 )
+VPD_CELLS = Table(
+    "vpd_cells",
+    "The extent of each cell of `vpd_grid`.",
+    (LAT, LON),
+    (
+        Column("south", "DOUBLE", "Latitude of the southern edge.", "degrees north", -90, 90),
+        Column("north", "DOUBLE", "Latitude of the northern edge.", "degrees north", -90, 90),
+        Column("west", "DOUBLE", "Longitude of the western edge.", "degrees east"),
+        Column("east", "DOUBLE", "Longitude of the eastern edge.", "degrees east"),
+        Column("data_km2", "DOUBLE", "Area with observations; less than the cell's on a coarsened coast.", "km²", 0),
+    ),
+)
 SST_GRID = Table(
     "sst_grid",
     "Observed monthly sea surface temperature. Months are consecutive and every cell has every month.",

@@ -1,0 +1,1 @@
+"""From input files to staged rows: grids, polygons, fire records and tables of regional means."""

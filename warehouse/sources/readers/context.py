@@ -1,0 +1,73 @@
+"""What every reader shares: the cache, the place where work runs, and the tally of what is left out."""
+
+import pickle
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import polars as pl
+
+from models.vpd import humidity
+from warehouse.sources.local import digest, sha256
+
+
+@cache
+def readers_version() -> str:
+    """Changes with the readers alone, so that new model code does not make terabytes be read again."""
+    sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(humidity.__file__)]
+    return digest([[sha256(path) for path in sources], version("numpy"), version("shapely")])
+
+
+@dataclass(frozen=True)
+class Cache:
+    """Results kept under a checksum of what they were made from."""
+
+    folder: Path
+
+    def _path(self, key: object) -> Path:
+        return self.folder / "read" / digest([readers_version(), key])
+
+    def get(self, key: object) -> object | None:
+        try:
+            return pickle.loads(self._path(key).read_bytes())
+        except (FileNotFoundError, EOFError, pickle.UnpicklingError):
+            return None
+
+    def put(self, key: object, value: object) -> None:
+        path = self._path(key)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
+            pickle.dump(value, file, protocol=5)
+        Path(file.name).replace(path)
+
+    def remember[T](self, key: object, compute: Callable[[], T]) -> T:
+        value = self.get(key)
+        if value is None:
+            self.put(key, value := compute())
+        return value  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class Context:
+    """The reading of one setting's files, such as `fire.weather`."""
+
+    setting: str
+    cache: Cache
+    say: Callable[[str], None] = lambda message: None
+    dask_scheduler: str | None = None
+    variable_names: Mapping[str, str] = field(default_factory=dict)
+    left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def leave_out(self, count: int, item: str, reason: str) -> None:
+        if count:
+            self.left_out[item, reason] += int(count)
+
+    def left_out_rows(self) -> pl.DataFrame:
+        name = self.setting.split(".")[-1]
+        return pl.DataFrame(
+            [{"input": name, "item": item, "reason": why, "count": n} for (item, why), n in self.left_out.items()]
+        )

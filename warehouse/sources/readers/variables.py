@@ -1,0 +1,56 @@
+"""A gridded variable as its file describes it, whatever the format."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from warehouse.sources.readers.files import File
+from warehouse.sources.readers.grid import Grid
+from warehouse.sources.readers.times import Times
+
+
+@dataclass(frozen=True)
+class Packing:
+    """A stored number means `scale` times itself plus `offset`, unless it is NaN or one of `fills`."""
+
+    scale: float = 1.0
+    offset: float = 0.0
+    fills: tuple[float, float] = (np.nan, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """Values over time, latitude and longitude. Each level, layer or member of a file's array is one of these."""
+
+    file: File
+    member: str
+    """Its file's name inside an archive."""
+    name: str
+    attrs: dict[str, str]
+    file_attrs: dict[str, str]
+    grid: Grid
+    times: Times | None
+    """None for a map that does not change."""
+    address: tuple[int | str, ...]
+    """Where the values are, in the format's own terms."""
+    labels: dict[str, str] = field(default_factory=dict)
+    """Its place along any other dimensions."""
+    is_aloft: bool = False
+    packing: Packing = Packing()
+
+    @property
+    def file_name(self) -> str:
+        return self.member.rsplit("/", 1)[-1] or self.file.path.name
+
+    def __str__(self) -> str:
+        return f"{self.file}: `{self.name}`"
+
+
+@dataclass(frozen=True)
+class Cube:
+    """An open variable. `read` takes slices of time, latitude and longitude, from any thread, and gives stored
+    numbers in that order. It is fastest on whole chunks."""
+
+    read: Callable[[slice, slice, slice], np.ndarray]
+    chunk: tuple[int, ...] | None = None
