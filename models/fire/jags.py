@@ -1,0 +1,65 @@
+"""The same posterior by JAGS, the paper's sampler. It shares no sampling code with the built-in one."""
+
+import numpy as np
+
+from models.errors import InputError
+from models.fire.options import SamplerOptions
+from models.parallel import cores
+
+# Observing a one with the month's likelihood as its probability is observing the month's outcome.
+MODEL = """
+model {
+    u ~ ddirch(tree_prior)
+    w ~ ddirch(tree_prior)
+    v ~ ddirch(model_prior)
+    for (t in 1:length(seen_u)) {
+        tree_u[t] ~ dcat(u)
+        model_u[t] ~ dcat(v)
+        seen_u[t] ~ dbern(likelihood_u[t, tree_u[t], model_u[t]])
+    }
+    for (t in 1:length(seen_w)) {
+        tree_w[t] ~ dcat(w)
+        model_w[t] ~ dcat(v)
+        seen_w[t] ~ dbern(likelihood_w[t, tree_w[t], model_w[t]])
+    }
+}
+"""
+
+
+def forewarning(options: SamplerOptions, regions: int) -> str:
+    """What a user should know before JAGS starts."""
+    steps = options.jags_burn_in + options.jags_draws * options.jags_thin
+    return (
+        f"JAGS will run {options.chains} chains of at least {steps:,} steps in each of {regions} regions. At the "
+        "paper's size that takes hours a region. Lower `fire.trees` and `fire.jags_thin`, or use the built-in "
+        "engine, which samples the same posterior in about a second."
+    )
+
+
+class Chains:
+    """Markov chains in JAGS. `likelihoods` holds each forest's `(month, tree, climate model)`."""
+
+    def __init__(
+        self, likelihoods: tuple[np.ndarray, np.ndarray], options: SamplerOptions, seed: int, code: str = MODEL
+    ) -> None:
+        try:
+            import pyjags
+        except ImportError:
+            raise InputError(
+                '`fire.engine` is "jags", but pyjags is not installed. Install firehorizon with its extra `jags`, '
+                "or remove the setting."
+            ) from None
+        _, trees, models = likelihoods[0].shape
+        data = {"tree_prior": np.ones(trees), "model_prior": np.ones(models)}
+        for name, likelihood in zip("uw", likelihoods, strict=True):
+            data |= {f"likelihood_{name}": likelihood.astype(float), f"seen_{name}": np.ones(len(likelihood))}
+        self.thin = options.jags_thin
+        self.model = pyjags.Model(
+            code, data, chains=options.chains, adapt=options.jags_adapt, progress_bar=False, threads=cores(), seed=seed
+        )
+        self.model.update(options.jags_burn_in)
+
+    def draw(self, draws: int) -> list[np.ndarray]:
+        """Weights of each forest's trees and of the climate models, as `(member, chain, draw)`."""
+        samples = self.model.sample(draws * self.thin, vars=list("uwv"), thin=self.thin)
+        return [samples[name].transpose(0, 2, 1) for name in "uwv"]
