@@ -9,6 +9,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from models.vpd import humidity
@@ -62,7 +63,7 @@ class Context:
     variable_names: Mapping[str, str] = field(default_factory=dict)
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
 
-    def leave_out(self, count: int, item: str, reason: str) -> None:
+    def leave_out(self, count: int | np.integer, item: str, reason: str) -> None:
         if count:
             self.left_out[item, reason] += int(count)
 

@@ -13,9 +13,9 @@ from types import ModuleType
 import numpy as np
 
 from models.errors import InputError
-from warehouse.sources.readers import netcdf, units
+from warehouse.sources.readers import grib, netcdf, units
 from warehouse.sources.readers.context import Context
-from warehouse.sources.readers.files import GRID_KINDS, File, members_of_kind, unpacked
+from warehouse.sources.readers.files import GRID_KINDS, File, kind_of, members_of_kind, unpacked
 from warehouse.sources.readers.quantities import QUANTITIES, Quantity, identify, run_in_name, scenario_name
 from warehouse.sources.readers.times import Times, decode, month_name
 from warehouse.sources.readers.variables import Cube, Variable
@@ -41,7 +41,7 @@ class Field:
 
 
 def _format(path: Path) -> ModuleType:
-    return netcdf
+    return grib if kind_of(path) == "grib" else netcdf
 
 
 def describe(file: File) -> list[Variable]:

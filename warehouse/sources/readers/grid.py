@@ -29,8 +29,13 @@ def _checksum(*arrays: np.ndarray) -> str:
     return hashlib.sha256(b"|".join(array.tobytes() for array in arrays)).hexdigest()
 
 
-def _edges(centres: np.ndarray) -> np.ndarray:
-    """Midway between centres; evenly spaced where only rounding makes them uneven."""
+def _edges(centres: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Midway between centres; evenly spaced where only rounding makes them uneven.
+
+    A single row or column has square cells, and a single point next to no size.
+    """
+    if len(centres) == 1:
+        return centres + np.array([-0.5, 0.5]) * (abs(other[1] - other[0]) if len(other) > 1 else 1e-3)
     even = np.linspace(centres[0], centres[-1], len(centres))
     if np.abs(even - centres).max() < 2e-4:
         centres = even
@@ -51,16 +56,14 @@ class Grid:
     def of_centres(cls, lat: np.ndarray, lon: np.ndarray) -> Grid:
         """Raises `ValueError` with the cause if these are not the axes of a grid."""
         lat, lon = np.asarray(lat, float), np.unwrap(np.asarray(lon, float), period=360)
-        if min(len(lat), len(lon)) < 2:
-            raise ValueError("it has a single latitude or longitude, so its cells have no size")
-        if not (np.abs(lat).max() <= 90.001 and np.ptp(lon) <= 360.001):
+        if not (lat.size and lon.size and np.abs(lat).max() <= 90.001 and np.ptp(lon) <= 360.001):
             raise ValueError("its coordinates are not degrees of latitude and longitude")
         if not all((np.diff(axis) > 0).all() or (np.diff(axis) < 0).all() for axis in (lat, lon)):
             raise ValueError("its latitudes or longitudes are repeated or out of order")
-        lon_edges = _edges(lon)
+        lon_edges = _edges(lon, lat)
         # A column that repeats the first one, a full turn later, gets no width.
         lon_edges = np.clip(lon_edges, lon_edges[0] - 360, lon_edges[0] + 360)
-        return cls(lat, lon, np.clip(_edges(lat), -90, 90), lon_edges)
+        return cls(lat, lon, np.clip(_edges(lat, lon), -90, 90), lon_edges)
 
     @classmethod
     def of_edges(cls, lat: np.ndarray, lon: np.ndarray) -> Grid:
@@ -98,7 +101,7 @@ class Grid:
             if west + turn < x[-1] and east + turn > x[0]:
                 _add_shares(shares, start + np.array([turn, 0]), end + np.array([turn, 0]), x, y)
         flips = [axis for axis, centres in enumerate((self.lat, self.lon)) if centres[0] > centres[-1]]
-        return np.flip(shares, flips) * self.cell_areas()
+        return np.flip(shares, tuple(flips)) * self.cell_areas()
 
 
 def _segments(polygon: shapely.Geometry) -> tuple[np.ndarray, np.ndarray]:

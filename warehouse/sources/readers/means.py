@@ -74,7 +74,7 @@ def _means(sheet: Sheet, keys: Sequence[str]) -> pl.DataFrame:
         sheet.refuse(values.is_null(), columns[key], "but every row needs it. Mend or remove the row")
     if "scenario" in found:
         found["scenario"] = found["scenario"].replace({s: scenario_name(s) for s in found["scenario"].unique()})
-    measures = {name: measure for name in sheet.rows.columns if (measure := _measure(name))}
+    measures = {name: held for name in sheet.rows.columns if (held := _measure(name))}
     for name, values in sheet.numbers(list(measures)).items():
         measure, unit = measures[name]
         if measure in found:

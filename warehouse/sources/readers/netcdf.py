@@ -4,7 +4,7 @@ import itertools
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import netCDF4
 import numpy as np
 
 from models.errors import InputError
-from warehouse.sources.readers import times
+from warehouse.sources.readers import chunks, times
 from warehouse.sources.readers.files import File
 from warehouse.sources.readers.grid import Grid
 from warehouse.sources.readers.variables import Cube, Packing, Variable
@@ -68,7 +68,7 @@ def describe(path: Path, file: File, member: str) -> list[Variable]:
         vectors = sorted((v for v in dataset.variables.values() if v.ndim == 1), key=lambda v: v.name in v.dimensions)
         axes = {v.dimensions[0]: (axis, v) for v in vectors if (axis := _axis(v))}
         known: dict[tuple[str, ...], tuple[Grid, times.Times | None]] = {}
-        found = []
+        found: list[Variable] = []
         for array in dataset.variables.values():
             coordinates = dict(axes[dim] for dim in array.dimensions if dim in axes)
             if not {"lat", "lon"} <= coordinates.keys() or np.dtype(array.dtype).kind not in "iuf":
@@ -77,7 +77,6 @@ def describe(path: Path, file: File, member: str) -> list[Variable]:
                 try:
                     grid = Grid.of_centres(*(_numbers(coordinates[axis]) for axis in ("lat", "lon")))
                 except ValueError as error:
-                    _times(dataset, coordinates.get("time"), file)
                     raise InputError(f"{file}: {error}. Give a latitude-longitude grid.") from None
                 known[array.dimensions] = grid, _times(dataset, coordinates.get("time"), file)
             whole = Variable(
@@ -146,7 +145,7 @@ def _slices(
 
 
 def _labels(dataset: netCDF4.Dataset, dim: str) -> list[str]:
-    values = dataset[dim][:] if dim in dataset.variables else np.arange(len(dataset.dimensions[dim]))
+    values: Any = dataset[dim][:] if dim in dataset.variables else np.arange(len(dataset.dimensions[dim]))
     return [str(value) for value in (netCDF4.chartostring(values) if values.ndim == 2 else values)]
 
 
@@ -167,18 +166,23 @@ def _packing(array: netCDF4.Variable) -> Packing:
 
 @contextmanager
 def open_cube(path: Path, variable: Variable) -> Iterator[Cube]:
-    with _opened(path, variable.file) as dataset:
+    with _opened(path, variable.file) as dataset, ExitStack() as stack:
         with LOCK:
             array = dataset.variables[variable.name]
             chunk, dtype = array.chunking(), _dtype(array)
+        direct = stack.enter_context(chunks.opened(path, variable.name)) if isinstance(chunk, list) else None
         stored = [axis for axis in variable.address if isinstance(axis, str)]
+        others = tuple(i for i, axis in enumerate(variable.address) if axis not in stored)
         order = [stored.index(axis) for axis in ("time", "lat", "lon") if axis in stored]
 
         def read(time: slice, lat: slice, lon: slice) -> np.ndarray:
-            window: dict[int | str, slice] = {"time": time, "lat": lat, "lon": lon}
-            with LOCK:
-                block = array[tuple(window.get(axis, axis) for axis in variable.address)]
-            block = block.view(dtype).transpose(order)
+            window = {"time": time, "lat": lat, "lon": lon}
+            index = tuple(window[a] if isinstance(a, str) else slice(a, a + 1) for a in variable.address)
+            block = direct.read(index) if direct else None
+            if block is None:
+                with LOCK:
+                    block = array[index]
+            block = block.view(dtype.newbyteorder(block.dtype.byteorder)).squeeze(others).transpose(order)
             return block if "time" in stored else block[None]
 
         sizes = dict(zip(variable.address, chunk, strict=True)) if isinstance(chunk, list) else None

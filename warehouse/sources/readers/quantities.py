@@ -20,7 +20,7 @@ class Quantity:
     peak: float | None = None
 
 
-_TEMPERATURE = ("degC", -95, 65)
+_TEMPERATURE = ("degC", -95, 70)
 _NEAR_SURFACE = r"(_near_surface|_at_surface)?"
 QUANTITIES = {
     quantity.name: quantity
@@ -64,7 +64,7 @@ QUANTITIES = {
             "specific humidity",
             "g/kg",
             -0.1,
-            50,
+            60,
             r"huss|shum|sph|spfh|q|q2m|sh2|(avg_)?2sh|spfh2m(_.*)?|spfh_gds\d_htgl.*"
             rf"|(.*daily_(mean_)?|2_metre_)?specific_humidity{_NEAR_SURFACE}",
             peak=0.1,

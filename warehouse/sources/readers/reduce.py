@@ -96,7 +96,7 @@ def _sum_block(block: np.ndarray, fills: Sequence[float], weights: Weights) -> _
     shape = len(block), weights.targets
     found = _Sums(np.zeros(shape), np.zeros(shape), np.empty((1, 3, len(block))))
     runs = weights.row, weights.start, weights.stop, weights.target, weights.area
-    _add_runs(block, *np.array(fills, np.float32), *runs, found.sums, found.areas, found.extremes[0])
+    _add_runs(block, np.float32(fills[0]), np.float32(fills[1]), *runs, found.sums, found.areas, found.extremes[0])
     return found
 
 

@@ -59,8 +59,8 @@ def read_polygons(file: File, column: str) -> dict[str, list[shapely.Geometry]]:
         if len(layers) != 1:
             held = f"several layers ({', '.join(layers)})" if layers else "no shapefile, GeoPackage or GeoJSON"
             raise InputError(f"{file}: it holds {held}. Give one file of polygons.")
-        rows, shapes = read_layer(*layers.values(), file, pick)
-    found = defaultdict(list)
+        rows, shapes = read_layer(next(iter(layers.values())), file, pick)
+    found: dict[str, list[shapely.Geometry]] = defaultdict(list)
     if shapes is not None:
         for name, shape in zip(rows.to_series().cast(pl.String).fill_null(""), shapes, strict=True):
             found[name.strip()] += list(_polygons([shape]))
@@ -102,7 +102,8 @@ def _read_set(
     files: list[File], chosen: RegionSet, domain: Box | None, context: Context
 ) -> tuple[dict[str, shapely.Geometry], list[shapely.Geometry]]:
     excluded = {"", *(name.casefold() for name in chosen.exclude)}
-    by_name, unnamed = defaultdict(list), []
+    by_name: dict[str, list[shapely.Geometry]] = defaultdict(list)
+    unnamed: list[shapely.Geometry] = []
     for file in files:
         for name, polygons in {}.items() if is_companion(file.path) else read_polygons(file, chosen.name).items():
             (unnamed if name.casefold() in excluded else by_name[name]).extend(polygons)

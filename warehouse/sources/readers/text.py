@@ -95,8 +95,8 @@ class Sheet:
         found.append(epoch_ms.cast(pl.Datetime("ms")).cast(pl.Date))
         is_short_year = text.str.contains(r"^\d\d? (\d\d?|[A-Za-z]+) \d\d$|^[A-Za-z]+ \d\d$")
         self.refuse(is_short_year, column, "whose century is unknown. Write dates as YYYY-MM-DD")
-        orders = [parse(r"^\d\d? \d\d? \d{4}$", form) for form in ("%m %d %Y", "%d %m %Y")]
-        found.append(self._day_and_month(column, *orders, are_months))
+        month_first, day_first = [parse(r"^\d\d? \d\d? \d{4}$", form) for form in ("%m %d %Y", "%d %m %Y")]
+        found.append(self._day_and_month(column, month_first, day_first, are_months))
         dates = pl.select(pl.coalesce(found)).to_series()
         self.refuse(dates.is_null() & text.is_not_null(), column, "which is not a date. Write it as YYYY-MM-DD")
         return dates

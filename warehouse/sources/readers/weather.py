@@ -46,7 +46,8 @@ def _read(
     files: Sequence[File], regions: Sequence[Region], run_keys: Sequence[str], least_pct: float, context: Context
 ) -> tuple[pl.DataFrame, dict[str, float]]:
     runs: dict[tuple[str, ...], list[Variable]] = defaultdict(list)
-    frames, covered = [], {}
+    covered: dict[str, float] = {}
+    frames = []
     for file in files:
         variables = variables_in(file, context)
         for variable in variables:
