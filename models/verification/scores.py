@@ -1,83 +1,93 @@
-"""Anomaly correlation and squared error of gridded forecasts, from sums that can be resampled by year."""
+"""Anomaly correlation and squared error of gridded forecasts, from sums that can be pooled and resampled."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numba import njit
 
 _CONSTANT = 1e-10
 """A variance below this is round-off."""
-_BLOCK = 160_000
-"""Cells times draws to resample at once."""
 
 
 @dataclass(frozen=True)
-class YearSums:
-    """Sums of forecasts and observations within each year, about their means and in their standard deviations."""
+class Moments:
+    """Sums over the cases of each group. Scores come as `(..., model, cell)`, with one model for the observations."""
 
     cases: np.ndarray
-    """`(year,)`."""
+    """`(...)`."""
     sums: np.ndarray
-    """`(cell, moment, year)`: o and o², then f, f² and fo for each model."""
-    varies: np.ndarray
-    """`(cell,)`: whether the observations do. Elsewhere no correlation exists."""
-    acc: np.ndarray
-    """`(model, cell)`; 0 for a forecast that never changes."""
-    mse: np.ndarray
-    """`(model, cell)`."""
-    variance: np.ndarray
-    """`(cell,)`, of the observations."""
-    mean_square: np.ndarray
-    """`(cell,)`, of the observations: the error of forecasting no anomaly."""
+    """`(..., moment, cell)`: o and o², then f, f² and fo of each model."""
+
+    def pooled(self) -> "Moments":
+        """All the groups as one."""
+        return Moments(self.cases.sum(axis=0), self.sums.sum(axis=0))
+
+    @cached_property
+    def _means(self) -> list[np.ndarray]:
+        means = self.sums / np.maximum(self.cases, 1)[..., None, None]
+        return [means[..., part, :] for part in (np.s_[:1], np.s_[1:2], np.s_[2::3], np.s_[3::3], np.s_[4::3])]
+
+    @property
+    def variance(self) -> np.ndarray:
+        """Of the observations; NaN where they never change, as no score means anything there."""
+        o, oo, *_ = self._means
+        return np.where(oo - o * o > _CONSTANT, oo - o * o, np.nan)
+
+    @property
+    def mean_square(self) -> np.ndarray:
+        """The error of forecasting no anomaly."""
+        return self._means[1]
+
+    @property
+    def mse(self) -> np.ndarray:
+        _, oo, _, ff, fo = self._means
+        return np.maximum(ff - 2 * fo + oo, 0)
+
+    @property
+    def scales(self) -> tuple[np.ndarray, np.ndarray]:
+        """One over the standard deviation of the observations and of the forecasts; 0 for what never changes."""
+        o, oo, f, ff, _ = self._means
+        first, second = ((v > _CONSTANT) / np.sqrt(np.maximum(v, _CONSTANT)) for v in (oo - o * o, ff - f * f))
+        return first, second
+
+    @property
+    def acc(self) -> np.ndarray:
+        """Pearson's correlation: 0 if the forecast never changes, NaN if the observations never do."""
+        (o, _, f, _, fo), (per_o, per_f) = self._means, self.scales
+        return np.where(per_o > 0, np.clip((fo - f * o) * per_o * per_f, -1, 1), np.nan)
 
 
-def year_sums(forecast: np.ndarray, observed: np.ndarray, year: np.ndarray, years: int) -> YearSums:
-    """Sum `forecast (model, case, cell)` and `observed (case, cell)` by `year (case,)`, which counts from 0."""
-    member = (year == np.arange(years)[:, None]).astype(np.float32)
-    (o, variance), (f, _) = _standardize(observed), _standardize(forecast)
-    moments = [o, o * o, *(moment for one in f for moment in (one, one * one, one * o))]
-    sums = np.stack([member @ moment for moment in moments]).transpose(2, 0, 1).copy()
-    acc = np.clip(sums[:, 4::3].sum(axis=2, dtype=float).T / len(year), -1, 1)
-    mse, mean_square = np.square(forecast - observed).mean(axis=1), np.square(observed).mean(axis=0)
-    return YearSums(member.sum(axis=1), sums, variance > _CONSTANT, acc, mse, variance, mean_square)
+def moments(forecast: np.ndarray, observed: np.ndarray, group: np.ndarray, groups: int) -> Moments:
+    """Sum `forecast (model, case, cell)` and `observed (case, cell)` by each case's group. Group -1 is left out."""
+    group = np.ascontiguousarray(group, np.int64)
+    sums = _sum_groups(np.ascontiguousarray(forecast), np.ascontiguousarray(observed), group, int(groups))
+    return Moments(np.bincount(group + 1, minlength=groups + 1)[1:], sums)
 
 
-def correlation(forecast: np.ndarray, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The `(model, cell)` anomaly correlation, 0 for a forecast that never changes; and where the observations vary."""
-    (o, variance), (f, _) = _standardize(observed), _standardize(forecast)
-    return np.clip((f * o).mean(axis=1), -1, 1), variance > _CONSTANT
+@njit(nogil=True, cache=True)
+def _sum_groups(forecast: np.ndarray, observed: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
+    models, cases, cells = forecast.shape
+    sums = np.zeros((groups, 2 + 3 * models, cells))
+    for case in range(cases):
+        if group[case] < 0:
+            continue
+        into = sums[group[case]]
+        for cell in range(cells):
+            o = np.float64(observed[case, cell])
+            into[0, cell] += o
+            into[1, cell] += o * o
+        for model in range(models):
+            for cell in range(cells):
+                f = np.float64(forecast[model, case, cell])
+                into[2 + 3 * model, cell] += f
+                into[3 + 3 * model, cell] += f * f
+                into[4 + 3 * model, cell] += f * observed[case, cell]
+    return sums
 
 
-def _standardize(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Single precision is enough for sums of values that are centred and scaled."""
-    centred = values - values.mean(axis=-2, keepdims=True, dtype=float).astype(values.dtype)
-    variance = np.square(centred).mean(axis=-2, keepdims=True)
-    centred *= (variance > _CONSTANT) / np.sqrt(np.maximum(variance, _CONSTANT))
-    return centred.astype(np.float32, copy=False), variance.squeeze(-2)
-
-
-def resampled_acc(sums: YearSums, counts: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-    """For one block of cells after another: their correlation in every resample, as `(model, cell, draw)`."""
-    shares = np.ascontiguousarray(counts.T / np.maximum(counts @ sums.cases, 1))
-    step = max(1, _BLOCK // len(counts))
-    for first in range(0, len(sums.sums), step):
-        block = sums.sums[first : first + step]
-        means = (block.reshape(-1, block.shape[2]) @ shares).reshape(*block.shape[:2], -1)
-        yield slice(first, first + step), _correlate(means)
-
-
-@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _correlate(means: np.ndarray) -> np.ndarray:
-    cells, moments, draws = means.shape
-    acc = np.empty((moments // 3, cells, draws), np.float32)
-    for cell in range(cells):
-        o, oo = means[cell, 0], means[cell, 1]
-        for model in range(moments // 3):
-            f, ff, fo = means[cell, 2 + 3 * model], means[cell, 3 + 3 * model], means[cell, 4 + 3 * model]
-            out = acc[model, cell]
-            for d in range(draws):
-                spread = (oo[d] - o[d] * o[d]) * (ff[d] - f[d] * f[d])
-                r = (fo[d] - f[d] * o[d]) / np.sqrt(max(spread, np.float32(1e-6)))
-                out[d] = min(max(r, np.float32(-1)), np.float32(1))
-    return acc
+def defined_shares(shares: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """`(cell, region)` weights over the cells where `score (cell,)` is not NaN; NaN for a region with none."""
+    kept = shares * ~np.isnan(score)[:, None]
+    total = kept.sum(axis=0)
+    return kept / np.where(total > 0, total, np.nan)

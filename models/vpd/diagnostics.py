@@ -12,12 +12,16 @@ FIELDS = ("sst", "soil_moisture", "vpd")
 _TAU_TEST_LAGS = np.arange(1, 13)
 
 
-def validity(family: Family, validation: str, first_start: np.datetime64) -> xr.Dataset:
-    """A row for each LIM of one fold."""
-    rows = [_validity(family.fit_of(model), family.options.lag_months) for model in LIMS]
-    columns = {name: ("model", [row[name] for row in rows]) for name in rows[0]}
-    labels = {"model": list(LIMS), "validation": validation, "first_init_month": first_start}
-    return xr.Dataset(columns, {**labels, "trend_method": family.trend.method})
+def validity(families: dict[np.datetime64, Family], validation: str) -> xr.Dataset:
+    """A row for each LIM of these families, which are keyed by their first start."""
+    rows = [[_validity(f.fit_of(model), f.options.lag_months) for model in LIMS] for f in families.values()]
+    columns = {
+        name: (("first_init_month", "model"), [[row[name] for row in pair] for pair in rows]) for name in rows[0][0]
+    }
+    labels = {"first_init_month": list(families), "model": list(LIMS), "validation": validation}
+    return xr.Dataset(columns, labels).assign(
+        trend_method=("first_init_month", [f.trend.method for f in families.values()])
+    )
 
 
 def _validity(fit: Fit, lag: int) -> dict[str, float]:

@@ -1,56 +1,58 @@
 """Whether forecasts of opportunity verify better than the others, where, and from which starts."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
 
 from models.parallel import thread_map
-from models.verification.bootstrap import bounds, resample_counts
+from models.verification.acc_bootstrap import Resamples, pool_acc
+from models.verification.bootstrap import bounds
 from models.verification.folds import calendar_index, years_of
-from models.verification.scores import YearSums, correlation, resampled_acc, year_sums
+from models.verification.scores import Moments, defined_shares, moments
 from models.vpd.options import VpdOptions
 from models.vpd.record import region_shares
-from models.vpd.verify import SEASONS, varying_shares
+from models.vpd.verify import SEASONS
 
 MIN_CASES = 10
 """Fewer forecasts than this, which overlap in time, give no useful correlation."""
 _STRENGTHS = ("weak", "moderate", "strong")
 NINO_CLASSES = (*(f"{s} La Niña" for s in _STRENGTHS[::-1]), "neutral", *(f"{s} El Niño" for s in _STRENGTHS))
+_SCORES = ("sfo_starts", "acc_sfo", "acc_other", "gain_low", "gain_high")
 _NINO_EDGES_C = (-1.5, -1.0, -0.5, 0.5, 1.0, 1.5)
 
 
 @dataclass(frozen=True)
 class _Cases:
-    """The verified hindcasts of one lead in some cells."""
+    """The verified hindcasts of one lead in some cells, and how their starts rank in one region."""
 
     forecast: np.ndarray
     observed: np.ndarray
     year: np.ndarray
     shares: np.ndarray
+    stronger_pct: np.ndarray
 
-    def mean_acc(self, chosen: np.ndarray, models: int | None = None) -> np.ndarray:
-        """The regional correlation of each model over the chosen cases."""
-        if chosen.sum() < MIN_CASES:
-            return np.full(len(self.forecast[:models]), np.nan)
-        acc, varies = correlation(self.forecast[:models, chosen], self.observed[chosen])
-        return np.clip(acc @ varying_shares(self.shares[:, None], varies)[:, 0], -1, 1)
+    def split(self, top_pct: int, kind: np.ndarray | int = 0, kinds: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """The number `(kind, 2)` and correlation `(kind, 2, model, cell)` of the SFOs and the others of each kind."""
+        sums = moments(self.forecast, self.observed, 2 * kind + (self.stronger_pct >= top_pct), 2 * kinds)
+        acc = np.where(sums.cases[:, None, None] >= MIN_CASES, sums.acc, np.nan)
+        return sums.cases.reshape(kinds, 2), acc.reshape(kinds, 2, *acc.shape[1:])
 
-    def gains(self, is_sfo: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, Iterator[tuple[slice, np.ndarray]]]:
-        """Where both kinds of case vary; and block by block, the first model's resampled gain in correlation."""
-        sfo, other = (self._sums(chosen, counts.shape[1]) for chosen in (is_sfo, ~is_sfo))
-        pairs = zip(resampled_acc(sfo, counts), resampled_acc(other, counts), strict=True)
-        return sfo.varies & other.varies, ((block, a[0] - b[0]) for (block, a), (_, b) in pairs)
+    def mean(self, acc: np.ndarray) -> np.ndarray:
+        """Over the region's cells that have a correlation."""
+        area = ~np.isnan(acc) @ self.shares
+        return np.clip(np.nan_to_num(acc) @ self.shares / np.where(area > 0, area, np.nan), -1, 1)
 
-    def _sums(self, chosen: np.ndarray, years: int) -> YearSums:
-        return year_sums(self.forecast[:1, chosen], self.observed[chosen], self.year[chosen], years)
+    def yearly(self, top_pct: int, years: int) -> list[Moments]:
+        """Sums of the first model, for the SFOs and for the others."""
+        is_sfo = self.stronger_pct < top_pct
+        return [moments(self.forecast[:1], self.observed, np.where(c, self.year, -1), years) for c in (is_sfo, ~is_sfo)]
 
 
 def score_opportunities(
     hindcast: xr.Dataset, sfo: xr.Dataset, weights: xr.DataArray, options: VpdOptions, seed: int
-) -> tuple[xr.Dataset, xr.Dataset, xr.Dataset]:
-    """Regional skill by share of starts, regional skill by kind of start, and maps.
+) -> tuple[xr.Dataset, list[xr.Dataset], xr.Dataset]:
+    """Regional skill by share of starts, regional skill by class of start, and maps.
 
     The first model of `hindcast` is the unfiltered one, and only its gain is tested.
     """
@@ -58,76 +60,69 @@ def score_opportunities(
     forecast, observed = hindcast["anomaly_hpa"].values, hindcast["observed_anomaly_hpa"].values
     year = years_of(sfo["init_month"].values)
     year -= year[0]
-    counts = resample_counts(year[-1] + 1, options.bootstrap_draws, seed)
+    resamples = Resamples(year[-1] + 1, options.bootstrap_draws, seed)
     tops = sorted({options.sfo_top_pct, *options.sfo_sensitivity_pct})
-    kinds, members = _start_classes(sfo)
-    stronger = sfo["stronger_starts_pct"].values
+    groupings, stronger = _groupings(sfo), sfo["stronger_starts_pct"].values
 
-    def cases(lead: int, region: int, cells: np.ndarray) -> tuple[_Cases, np.ndarray]:
-        f, o = forecast[:, :-lead, lead - 1].take(cells, axis=2), observed[:-lead, lead - 1].take(cells, axis=1)
-        return _Cases(f, o, year[:-lead], shares[cells, region]), stronger[:-lead, lead - 1, region]
+    def cases(lead: int, region: int, cells: np.ndarray) -> _Cases:
+        f, o = forecast[:, :-lead, lead - 1, cells], observed[:-lead, lead - 1, cells]
+        rank = stronger[:-lead, lead - 1, region]
+        return _Cases(np.ascontiguousarray(f), np.ascontiguousarray(o), year[:-lead], shares[cells, region], rank)
 
-    def regional(task: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        inside, rank = cases(*task, np.flatnonzero(shares[:, task[1]]))
-        by_share = [
-            _by_share(inside, rank < top, counts if top == options.sfo_top_pct else None, options) for top in tops
-        ]
-        is_sfo = rank < options.sfo_top_pct
-        return np.array(by_share), np.array([_by_class(inside, is_sfo, member[: len(rank)]) for member in members])
+    def regional(task: tuple[int, int]) -> list[np.ndarray]:
+        inside = cases(*task, np.flatnonzero(shares[:, task[1]]))
+        by_class = [_by_class(inside, kind, len(names), options) for names, kind in groupings.values()]
+        return [np.array([_by_share(inside, top, resamples, options) for top in tops]), *by_class]
 
     def mapped(task: tuple[int, int]) -> np.ndarray:
-        everywhere, rank = cases(*task, np.arange(len(shares)))
-        return _map(everywhere, rank < options.sfo_top_pct, counts, options.confidence)
+        return _map(cases(*task, np.arange(len(shares))), resamples, options)
 
     leads, regions = sfo["lead_months"].values, range(shares.shape[1])
     map_leads = np.intersect1d(leads, options.sfo_map_leads).astype(int)
-    by_share, by_class = zip(*thread_map(regional, [(a, b) for a in leads for b in regions]), strict=True)
+    by_share, *by_class = zip(*thread_map(regional, [(a, b) for a in leads for b in regions]), strict=True)
     maps = thread_map(mapped, [(a, b) for a in map_leads for b in regions])
     where = {"lead_months": leads, "region": weights["region"].values}
-    names = ("sfo_starts", "acc_sfo", "acc_other", "gain_low", "gain_high")
-    skill = _label(by_share, {**where, "top_pct": tops, "score": names, "model": models})
-    classes = _label(by_class, {**where, "start_class": list(kinds), "score": ("starts", *names[:3])})
-    axes = {**where, "lead_months": map_leads, "score": names[1:], "model": models, "cell": range(len(shares))}
-    grid = _label(maps, axes).drop_vars("cell").assign_coords(lat=weights["lat"], lon=weights["lon"])
-    return skill, classes.assign(grouping=("start_class", list(kinds.values()))), grid
+    skill = _label(by_share, {**where, "top_pct": tops, "score": _SCORES, "model": models})
+    classes = [
+        _label(scores, {**where, "score": ("starts", *_SCORES[:3]), "start_class": names}).assign(grouping=grouping)
+        for scores, (grouping, (names, _)) in zip(by_class, groupings.items(), strict=True)
+    ]
+    axes = {**where, "lead_months": map_leads, "score": _SCORES[1:], "model": models, "cell": range(len(shares))}
+    return skill, classes, _label(maps, axes).drop_vars("cell").assign_coords(lat=weights["lat"], lon=weights["lon"])
 
 
-def _start_classes(sfo: xr.Dataset) -> tuple[dict[str, str], list[np.ndarray]]:
-    """Each class of start with the grouping that it belongs to, and which starts are in it."""
-    kinds = dict.fromkeys(SEASONS, "starting_season")
-    members = [calendar_index(sfo["init_month"].values) == index for index in range(12)]
+def _groupings(sfo: xr.Dataset) -> dict[str, tuple[tuple[str, ...], np.ndarray]]:
+    """The names of each grouping's classes, and the class of each start."""
+    groupings = {"starting_season": (SEASONS, calendar_index(sfo["init_month"].values))}
     if sfo["nino34_c"].notnull().all():
-        kinds |= dict.fromkeys(NINO_CLASSES, "nino34")
-        members += [np.digitize(sfo["nino34_c"].values, _NINO_EDGES_C) == i for i in range(len(NINO_CLASSES))]
-    return kinds, members
+        groupings["nino34"] = (NINO_CLASSES, np.digitize(sfo["nino34_c"].values, _NINO_EDGES_C))
+    return groupings
 
 
-def _can_compare(is_sfo: np.ndarray) -> bool:
-    return MIN_CASES <= is_sfo.sum() <= len(is_sfo) - MIN_CASES
-
-
-def _by_share(cases: _Cases, is_sfo: np.ndarray, counts: np.ndarray | None, options: VpdOptions) -> np.ndarray:
-    scores = np.full((5, len(cases.forecast)), np.nan)
-    scores[0], scores[1], scores[2] = is_sfo.sum(), cases.mean_acc(is_sfo), cases.mean_acc(~is_sfo)
-    if counts is not None and _can_compare(is_sfo):
-        varies, gains = cases.gains(is_sfo, counts)
-        shares = varying_shares(cases.shares[:, None], varies)[:, 0]
-        scores[3:, 0] = bounds(np.sum([shares[block] @ gain for block, gain in gains], axis=0), options.confidence)
+def _by_share(cases: _Cases, top_pct: int, resamples: Resamples, options: VpdOptions) -> np.ndarray:
+    (starts,), (acc,) = cases.split(top_pct)
+    scores = np.full((len(_SCORES), len(cases.forecast)), np.nan)
+    scores[0], scores[1:3] = starts[0], cases.mean(acc)
+    if top_pct == options.sfo_top_pct:
+        sfo, other = (
+            pool_acc(resamples, yearly, defined_shares(cases.shares[:, None], cells[0]))[0][0, 0]
+            for yearly, cells in zip(cases.yearly(top_pct, resamples.years), acc, strict=True)
+        )
+        scores[3:, 0] = bounds(sfo - other, options.confidence)
     return scores
 
 
-def _by_class(cases: _Cases, is_sfo: np.ndarray, member: np.ndarray) -> list[float]:
-    sfo, other = member & is_sfo, member & ~is_sfo
-    return [float(member.sum()), float(sfo.sum()), cases.mean_acc(sfo, 1)[0], cases.mean_acc(other, 1)[0]]
+def _by_class(cases: _Cases, kind: np.ndarray, kinds: int, options: VpdOptions) -> np.ndarray:
+    starts, acc = cases.split(options.sfo_top_pct, kind[: len(cases.year)], kinds)
+    return np.array([starts.sum(axis=1), starts[:, 0], *cases.mean(acc[:, :, 0]).T])
 
 
-def _map(cases: _Cases, is_sfo: np.ndarray, counts: np.ndarray, confidence: float) -> np.ndarray:
-    scores = np.full((4, len(cases.forecast), len(cases.shares)), np.nan, np.float32)
-    if _can_compare(is_sfo):
-        scores[:2] = [correlation(cases.forecast[:, chosen], cases.observed[chosen])[0] for chosen in (is_sfo, ~is_sfo)]
-        varies, gains = cases.gains(is_sfo, counts)
-        scores[2:, 0] = np.hstack([bounds(gain, confidence) for _, gain in gains])
-        scores[..., ~varies] = np.nan
+def _map(cases: _Cases, resamples: Resamples, options: VpdOptions) -> np.ndarray:
+    scores = np.full((len(_SCORES) - 1, len(cases.forecast), len(cases.shares)), np.nan, np.float32)
+    scores[:2] = cases.split(options.sfo_top_pct)[1][0]
+    blocks = zip(*map(resamples.acc, cases.yearly(options.sfo_top_pct, resamples.years)), strict=True)
+    scores[2:, 0] = np.hstack([bounds(sfo[0] - other[0], options.confidence) for (_, sfo), (_, other) in blocks])
+    scores[2:, np.isnan(scores[0] - scores[1])] = np.nan
     return scores
 
 

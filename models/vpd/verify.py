@@ -7,9 +7,10 @@ import numpy as np
 import xarray as xr
 
 from models.parallel import thread_map
-from models.verification.bootstrap import bounds, resample_counts, tail_draws
+from models.verification.acc_bootstrap import Resamples, pool_acc
+from models.verification.bootstrap import bounds, tail_draws
 from models.verification.folds import OVERLAP, Fold, blocked_folds, calendar_index, expanding_folds, years_of
-from models.verification.scores import YearSums, resampled_acc, year_sums
+from models.verification.scores import Moments, defined_shares, moments
 from models.vpd.options import Validation, ValidationOptions
 from models.vpd.record import months_after, region_shares
 
@@ -81,17 +82,17 @@ def verify(hindcast: xr.Dataset, weights: xr.DataArray, options: ValidationOptio
     year = years_of(valid) - years_of(valid).min()
     forecast, observed = hindcast["anomaly_hpa"].values, hindcast["observed_anomaly_hpa"].values
     is_verified = ~np.isnan(observed[..., 0])
-    counts = resample_counts(year[is_verified].max() + 1, options.bootstrap_draws, seed)
+    resamples = Resamples(year[is_verified].max() + 1, options.bootstrap_draws, seed)
 
     def score_lead(lead: int) -> list[tuple[np.ndarray, np.ndarray]]:
         season = calendar_index(valid[:, lead])
         f, o = forecast[:, :, lead].take(cells, axis=2), observed[:, lead].take(cells, axis=1)
-        scores = []
-        for chosen in [*(season == index for index in range(12)), True]:
-            cases = np.flatnonzero(chosen & is_verified[:, lead])
-            sums = year_sums(f[:, cases], o[cases], year[cases, lead], counts.shape[1]) if len(cases) else None
-            scores.append(_score(sums, counts, shares[cells], len(forecast), options.confidence))
-        return scores
+        groups = [
+            np.where(chosen & is_verified[:, lead], year[:, lead], -1)
+            for chosen in [*(season == index for index in range(12)), True]
+        ]
+        yearly = (moments(f, o, group, resamples.years) for group in groups)
+        return [_score(sums, resamples, shares[cells], options.confidence) for sums in yearly]
 
     by_lead = thread_map(score_lead, range(valid.shape[1]))
     regional, gridded = (np.array([[pair[side] for pair in scores] for scores in by_lead]) for side in (0, 1))
@@ -120,37 +121,20 @@ def _label(scores: np.ndarray, names: Sequence[str], place: str, labels: xr.Data
     return labels.assign({name: (dims, scores[:, :, index]) for index, name in enumerate(names)})
 
 
-def varying_shares(shares: np.ndarray, varies: np.ndarray) -> np.ndarray:
-    """`(cell, region)` weights over the cells that have a correlation; NaN for a region with none."""
-    kept = shares * varies[:, None]
-    total = kept.sum(axis=0)
-    return (kept / np.where(total > 0, total, np.nan)).astype(np.float32)
-
-
 def _score(
-    sums: YearSums | None, counts: np.ndarray, shares: np.ndarray, models: int, confidence: float
+    yearly: Moments, resamples: Resamples, shares: np.ndarray, confidence: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Scores as `(score, model, region)` and `(score, model, cell)`; NaN where the observations do not vary."""
-    cells, regions = shares.shape
-    if sums is None or sums.cases.sum() < MIN_CASES:
-        return np.full((5, models, regions), np.nan), np.full((4, models, cells), np.nan, np.float32)
-    shares = varying_shares(shares, sums.varies)
-    resampled = np.zeros((models, regions, len(counts)), np.float32)
-    failures = np.empty((models, cells))
-    for block, acc in resampled_acc(sums, counts):
-        resampled += shares[block].T @ acc
-        failures[:, block] = np.count_nonzero(acc <= 0, axis=2)
-    is_significant = failures <= tail_draws(len(counts), confidence)
-    regional = [
-        sums.acc @ shares,
-        *bounds(resampled, confidence),
-        *_errors(sums.mse @ shares, sums.variance @ shares, sums.mean_square @ shares),
-    ]
-    blank = np.where(sums.varies, 0, np.nan)
-    gridded = [sums.acc + blank, is_significant, *_errors(sums.mse, sums.variance + blank, sums.mean_square + blank)]
-    stacked = np.array(regional)
-    stacked[:3] = stacked[:3].clip(-1, 1)
-    return stacked, np.array(gridded, np.float32)
+    pooled = yearly.pooled()
+    blank = pooled.variance[0] * (0 if pooled.cases >= MIN_CASES else np.nan)
+    shares = defined_shares(shares, blank)
+    resampled, failures = pool_acc(resamples, yearly, shares)
+    is_significant = failures <= tail_draws(resamples.draws, confidence)
+    cells = [pooled.acc, pooled.mse, pooled.variance, pooled.mean_square]
+    acc, *errors = (np.nan_to_num(score) @ shares for score in cells)
+    regional = [*np.clip([acc, *bounds(resampled, confidence)], -1, 1), *_errors(*errors)]
+    gridded = [cells[0] + blank, is_significant, *_errors(*(score + blank for score in cells[1:]))]
+    return np.array(regional, np.float32), np.array(gridded, np.float32)
 
 
 def _errors(mse: np.ndarray, variance: np.ndarray, mean_square: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -53,7 +53,7 @@ def lim_hindcasts(run: Run) -> Outputs:
     rows: dict[Table, list[Rows]] = defaultdict(list)
     for validation in options.validations:
         fits, seed = fit_folds(record, validation, options), run.seed("bootstrap", validation)
-        rows[_FOLD_FITS] += [diagnostics.validity(fit, validation, record.months[fold.starts[0]]) for fold, fit in fits]
+        rows[_FOLD_FITS].append(diagnostics.validity({record.months[f.starts[0]]: fit for f, fit in fits}, validation))
         for models in (WITH_TREND, DETRENDED):
             gridded = hindcast(record, fits, models, validation, weights, options.max_lead_months)
             verified = verify(gridded, weights, options, seed)
@@ -63,8 +63,7 @@ def lim_hindcasts(run: Run) -> Outputs:
             if models == DETRENDED and validation == options.validations[0]:
                 sfo = find_opportunities(record, fits, weights, options)
                 scores = score_opportunities(gridded, sfo, weights, options, seed)
-                rows |= {table: [found] for table, found in zip((VPD_SFO, *_SFO_SKILL), (sfo, *scores), strict=True)}
-    return rows
+    return {**rows, VPD_SFO: sfo, **dict(zip(_SFO_SKILL, scores, strict=True))}
 
 
 @step(
@@ -93,7 +92,7 @@ def lim_forecast(run: Run) -> Outputs:
         _FORECAST: [with_sfo(run, regional) for regional, _ in forecasts],
         _FORECAST_GRID: [gridded for _, gridded in forecasts],
         _LEFT_OUT: _unshared_months(run, record),
-        _WHOLE_FITS: diagnostics.validity(family, "whole_record", record.months[-1]),
+        _WHOLE_FITS: diagnostics.validity({record.months[-1]: family}, "whole_record"),
         **{table: [describe(family, model) for model in diagnostics.LIMS] for table, describe in _PER_LIM.items()},
         inside.VPD_PATTERNS: [m for model in diagnostics.LIMS for m in maps.patterns(record, family, model, growth)],
         inside.VPD_TREND: diagnostics.trend_series(record, family),
