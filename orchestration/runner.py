@@ -8,7 +8,9 @@ from rich.console import Console
 from models.errors import InputError
 from orchestration import instance
 from orchestration.definitions import JOB, Progress, definitions
+from orchestration.freshness import input_locations
 from orchestration.session import Session
+from warehouse.sources.public.notice import download_notice
 
 _TAGS = {"firehorizon/launched_by": "command line"}
 
@@ -34,6 +36,9 @@ class _Lines(Progress):
 def run_job(session: Session, console: Console) -> None:
     """The caller holds the folder's lock."""
     session.check_folder()
+    named = [item for items in input_locations(session.settings).values() for item in items]
+    if notice := download_notice(named, session.folder.cache):
+        console.print(notice)
     job = definitions(session, _Lines(console, len(session.steps) + 1)).resolve_job_def(JOB)
     with dg.DagsterInstance.from_config(str(instance.home(session.folder))) as history:
         for killed in history.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_TAGS)):

@@ -6,6 +6,9 @@ import numpy as np
 import polars as pl
 import xarray as xr
 
+# Results must not depend on which optional accelerators happen to be installed.
+xr.set_options(use_numbagg=False, use_bottleneck=False)
+
 
 def _factorize(column: pl.Series) -> tuple[np.ndarray, np.ndarray]:
     """The sorted distinct values, and each row's position among them."""
