@@ -1,7 +1,34 @@
 """Settings of the calibrated fire model and the fire outlook."""
 
+from pydantic import Field
+
 from models.options import Options
 
 
-class CalibratedOptions(Options):
+class FireBootstrapOptions(Options):
+    """How intervals of skill are found."""
+
+    bootstrap_draws: int = Field(
+        10_000, ge=100, le=100_000, description="How often whole years are resampled for intervals of fire skill."
+    )
+
+
+class RollingOptions(Options):
+    """The blocks of the rolling-origin validation, which end with the last fully mapped year."""
+
+    rolling_blocks: int = Field(
+        5, ge=1, le=30, description="Blocks that are scored. One with under ten years of fires before it is left out."
+    )
+    rolling_block_years: int = Field(3, ge=1, le=10, description="Years in each block.")
+
+
+class FireOutlookOptions(Options):
+    """What the fire outlook's hindcasts may know."""
+
+    fire_delay_months: int = Field(
+        24, ge=0, le=120, description="Months after its end at which a year's fires become known, in outlook hindcasts."
+    )
+
+
+class CalibratedOptions(FireOutlookOptions, RollingOptions, FireBootstrapOptions):
     """Keys of `[fire]` that shape them."""

@@ -1,0 +1,158 @@
+"""The skill of every fire model, what the calibrated model has learnt, and the seasonal fire outlook."""
+
+from warehouse.catalog.columns import (
+    FIRE_MODEL,
+    INIT_MONTH,
+    LEAD_MONTHS,
+    MONTH,
+    P_LARGE_FIRE,
+    P_VERY_LARGE_FIRE,
+    REGION,
+    REGION_SET,
+    VALID_MONTH,
+)
+from warehouse.catalog.fire import MONTHS_NOT_FIRES, TRAINED_THROUGH
+from warehouse.catalog.fire_inputs import CUTOFF_HA, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE
+from warehouse.catalog.schema import Column, Table, count, probability
+
+EVENT = Column(
+    "event",
+    "VARCHAR",
+    "A month with at least one large fire, or with at least one very large fire.",
+    allowed=("large_fire", "very_large_fire"),
+)
+_VALIDATION = Column(
+    "validation",
+    "VARCHAR",
+    "`testing` scores the testing years. `rolling_origin` scores blocks of years, each with fits on earlier years.",
+    allowed=("testing", "rolling_origin"),
+)
+_SCORED_REGION = REGION.but(nullable=True, meaning="Name of the region; null for all regions of the set pooled.")
+
+
+def _with_interval(column: Column) -> tuple[Column, ...]:
+    ends = {"low": "Lower", "high": "Upper"}
+    meaning = "{} end of the 95% interval of `{}` from resampling whole years; null for under five years."
+    return column, *(
+        column.but(name=f"{column.name}_{end}", meaning=meaning.format(word, column.name), nullable=True)
+        for end, word in ends.items()
+    )
+
+
+_SCORES = (
+    count("regions", "Number of regions scored."),
+    count("years", "Number of years scored."),
+    count("months", "Number of months scored, summed over the regions."),
+    count("event_months", "How many of them had the event."),
+    probability("brier_score", "Mean squared error of the probabilities. Lower is better."),
+    *_with_interval(
+        Column(
+            "brier_skill",
+            "DOUBLE",
+            "One minus the Brier score over that of climatology: 0 is no better, 1 is perfect. "
+            "Null if climatology made no error.",
+            high=1,
+            nullable=True,
+        )
+    ),
+    Column("log_score", "DOUBLE", "Mean of minus the log probability of what happened, floored at 0.001.", "nats", 0),
+    *_with_interval(Column("log_skill", "DOUBLE", "One minus the log score over that of climatology.", high=1)),
+)
+
+VLF_ROLLING_HINDCAST = Table(
+    "vlf_rolling_hindcast",
+    "Each model's probabilities given the observed weather, in blocks of years, each from a fit on earlier years.",
+    (FIRE_MODEL, REGION, MONTH),
+    (REGION_SET, TRAINED_THROUGH, P_LARGE_FIRE, P_VERY_LARGE_FIRE, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE),
+    warning="Cutoffs, the forests' base years and the climate models' bias correction are the same in every block.",
+    may_be_empty=True,
+)
+VLF_SKILL = Table(
+    "vlf_skill",
+    "How well each fire model does on held-out years, given the observed weather, against monthly climatology.",
+    (FIRE_MODEL, _VALIDATION, EVENT, REGION_SET, _SCORED_REGION),
+    (
+        *_SCORES,
+        *_with_interval(
+            Column(
+                "gain_over_pet_bma",
+                "DOUBLE",
+                "Brier skill less that of `pet_bma`, on the months that both have; null if there are none.",
+                nullable=True,
+            )
+        ),
+    ),
+    warning="This is skill with the month's weather known; `vlf_outlook_skill` has that of forecasts. Two or three "
+    "testing years say little. `pet_bma` is pooled over only the regions that have climate models.",
+)
+VLF_RELIABILITY = Table(
+    "vlf_reliability",
+    "How often the event happened on held-out years, for each range of a fire model's probability.",
+    (
+        FIRE_MODEL,
+        _VALIDATION,
+        EVENT,
+        REGION_SET,
+        _SCORED_REGION,
+        probability("bin_low", "The range holds probabilities from this up."),
+    ),
+    (
+        probability("bin_high", "The range ends below this, or at 1."),
+        count("months", "Number of months in the range, summed over the regions."),
+        probability("mean_probability", "Mean probability of those months."),
+        *_with_interval(probability("observed_frequency", "Share of them that had the event.")),
+    ),
+)
+VLF_CALIBRATED_EFFECTS = Table(
+    "vlf_calibrated_effects",
+    "How weather moves the odds of fire in the `calibrated` model that makes the projections.",
+    (EVENT, REGION, Column("predictor", "VARCHAR", "A weather anomaly. Numbers give the months before that it spans.")),
+    (
+        REGION_SET,
+        TRAINED_THROUGH,
+        Column("log_odds", "DOUBLE", "Change in the log odds for an anomaly of about one standard deviation."),
+        Column("log_odds_low", "DOUBLE", "Lower end of the 95% interval of `log_odds`."),
+        Column("log_odds_high", "DOUBLE", "Upper end of the 95% interval of `log_odds`."),
+    ),
+    warning="Predictors are correlated, so these are not causal effects: the water deficit moves with heat and rain.",
+    may_be_empty=True,
+)
+
+_INIT = INIT_MONTH.but(meaning="The last observed month that the forecast uses.")
+_LEAD = LEAD_MONTHS.but(meaning="Months from `init_month` to `valid_month`; 1 is the first unobserved month.", high=12)
+_FORECAST = (
+    REGION_SET,
+    VALID_MONTH.but(meaning="The single month that is forecast."),
+    P_LARGE_FIRE,
+    P_VERY_LARGE_FIRE,
+    probability("climatology_p_large_fire", "Share of past years in which this month had a large fire."),
+    probability("climatology_p_very_large_fire", "Share of past years in which this month had a very large fire."),
+    Column("is_large_fire_climatology", "BOOLEAN", "Whether `p_large_fire` is climatology, for want of skill."),
+    Column("is_very_large_fire_climatology", "BOOLEAN", "The same for `p_very_large_fire`."),
+    Column("has_vpd_outlook", "BOOLEAN", "Whether the model had a VPD outlook, and not only the weather so far."),
+    CUTOFF_HA,
+    TRAINED_THROUGH,
+)
+VLF_OUTLOOK = Table(
+    "vlf_outlook",
+    "The chance of fire in each of the 12 months after the last that VPD and weather both cover.",
+    (REGION, _INIT, _LEAD),
+    _FORECAST,
+    warning=f"{MONTHS_NOT_FIRES} A climatology of 0 means that the record has no such month, not that none can come.",
+)
+VLF_OUTLOOK_HINDCAST = Table(
+    "vlf_outlook_hindcast",
+    "The fire outlook as it would have been issued in the past, beside what happened.",
+    (REGION, _INIT, _LEAD),
+    (*_FORECAST, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE),
+    warning="Cutoffs come from the fires known at each start, so outcomes can differ from `fire_occurrence`.",
+    may_be_empty=True,
+)
+VLF_OUTLOOK_SKILL = Table(
+    "vlf_outlook_skill",
+    "How well the fire outlook did in real time, fallback included, against the climatology known at each start.",
+    (EVENT, REGION_SET, _SCORED_REGION, _LEAD),
+    _SCORES,
+    warning="Among hundreds of regions and leads, a few intervals exclude zero by chance.",
+    may_be_empty=True,
+)
