@@ -1,0 +1,135 @@
+"""Forecasts of standardised monthly VPD: a cell's own memory, the oceans' pull, and linear inverse models.
+
+Each part learns from series whose held-out months are zero. Such months add nothing to any sum of products, so no
+pair of months needs to be picked out, and no running mean can carry a held-out value into the training.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.linalg import toeplitz
+
+from models.vpd.outlook.cycle import calendar_sums, harmonics
+from models.vpd.outlook.state import MOST_EOFS, State
+
+_WAVES = harmonics(1)
+# Ridge penalties, in months of data: the longer the record, the less they count.
+_LOCAL_PENALTY = 24 * np.array([1, 2, 2])
+_OCEAN_PENALTY = 480
+_LIM_PENALTY = 0.02
+"""As a share of each component's variance."""
+_OCEAN_EOFS = 8
+_TRUNCATIONS = (4, 6, 8, 12, MOST_EOFS)
+"""EOFs of VPD and of SST in each LIM; soil moisture has half as many."""
+
+
+def forecast_departures(
+    state: State, area: np.ndarray, learned: np.ndarray, origins: np.ndarray, horizon: int
+) -> np.ndarray:
+    """The `horizon` months after each of the months `learned`, then of `origins`, as `(case, horizon, cell)`.
+
+    The regressions are fitted to the first. A case uses the months up to and including its own.
+    """
+    cases = _Cases(state, learned, origins)
+    padded = np.pad(state.learned(state.vpd).astype(np.float32), ((0, horizon), (0, 0)))
+    future = sliding_window_view(padded[1:], horizon, axis=0).mT[learned]
+    forecast = _local(cases, area, future)
+    forecast += _ocean(cases, future - forecast[: len(future)])
+    forecast += _large_scale(cases, area, forecast)
+    return forecast
+
+
+class _Cases:
+    """The training months, as seen with the held-out months blanked, followed by the origins of real forecasts."""
+
+    def __init__(self, state: State, learned: np.ndarray, origins: np.ndarray) -> None:
+        self.state, self.learned, self.origins = state, learned, origins
+        self.calendar = self.now(state.calendar)
+
+    def now(self, values: np.ndarray) -> np.ndarray:
+        return values[np.concatenate([self.learned, self.origins])]
+
+    def recent(self, values: np.ndarray, months: float) -> np.ndarray:
+        """The running mean of `values (month, ...)`, whose weights fall by e in this many months."""
+        decay = np.exp(-1 / months)
+        weights = (1 - decay) * decay ** np.arange(len(values))
+        kernel = np.tril(toeplitz(np.where(weights > 1e-9, weights, 0).astype(values.dtype)))
+        return np.concatenate([kernel[self.learned] * self.state.training, kernel[self.origins]]) @ values
+
+
+def _local(cases: _Cases, area: np.ndarray, future: np.ndarray) -> np.ndarray:
+    """One regression for all cells on their own recent VPD and soil moisture, varying with the time of year."""
+    predictors, count = _local_predictors(cases, area), len(future)
+    weighted, calendar = predictors[:count] * area.astype(np.float32), cases.calendar[:count]
+    squares = calendar_sums((weighted @ predictors[:count].mT).astype(float), calendar)
+    products = calendar_sums((weighted @ future.mT).astype(float), calendar)
+    size = _WAVES.shape[1] * predictors.shape[1]
+    coefficients = np.linalg.solve(
+        np.einsum("mi,mj,mkl->ikjl", _WAVES, _WAVES, squares).reshape(size, size)
+        + np.diag(np.repeat(_LOCAL_PENALTY, predictors.shape[1])),
+        np.tensordot(_WAVES.T, products, axes=1).reshape(size, -1),
+    )
+    by_month = np.tensordot(_WAVES, coefficients.reshape(-1, *products.shape[1:]), axes=1).astype(np.float32)
+    return by_month[cases.calendar].mT @ predictors
+
+
+def _local_predictors(cases: _Cases, area: np.ndarray) -> np.ndarray:
+    """`(case, predictor, cell)`. Products with a cell's traits let shared coefficients suit different climates."""
+
+    def trait(products: np.ndarray) -> np.ndarray:
+        correlation = products.sum(axis=0) / len(cases.learned)
+        return (correlation - correlation @ area) / 0.3
+
+    state = cases.state
+    vpd, learned = state.vpd.astype(np.float32), state.learned(state.vpd)
+    month, season, memory = cases.now(vpd), cases.recent(vpd, 3), trait(learned[1:] * learned[:-1])
+    predictors = [month, season, cases.recent(vpd, 12), month * memory, season * memory]
+    if state.soil is not None:
+        soil = state.soil.astype(np.float32)
+        predictors += [cases.now(soil), cases.recent(soil, 4), cases.now(soil) * trait(learned * soil)]
+    return np.stack(predictors, axis=1, dtype=np.float32)
+
+
+def _ocean(cases: _Cases, unexplained: np.ndarray) -> np.ndarray:
+    """Each cell's ridge regression on the leading SST patterns, such as ENSO, varying with the time of year."""
+    pcs = cases.recent(cases.state.pcs["sst"][:, :_OCEAN_EOFS], 2)
+    predictors = (pcs[:, :, None] * _WAVES[cases.calendar, None]).reshape(len(pcs), -1)
+    learned = predictors[: len(unexplained)]
+    estimator = np.linalg.solve(learned.T @ learned + _OCEAN_PENALTY * np.eye(learned.shape[1]), learned.T)
+    coefficients = np.tensordot(estimator.astype(np.float32), unexplained, axes=1)
+    return np.tensordot(predictors.astype(np.float32), coefficients, axes=1)
+
+
+def _large_scale(cases: _Cases, area: np.ndarray, forecast: np.ndarray) -> np.ndarray:
+    """What moves the leading EOFs of `forecast` part of the way to the LIMs'. The rest of the field is left alone."""
+    state, horizon, sizes = cases.state, forecast.shape[1], truncations(cases.state)
+    patterns = state.patterns[: sizes[-1]].astype(np.float32)
+    projection = patterns * area / (patterns**2 @ area)[:, None]
+    regressed = np.tensordot(forecast, projection.T.astype(np.float32), axes=1)
+    shift = np.zeros_like(regressed)
+    for size in sizes:
+        components, propagator = monthly_lim(state, size)
+        current, kept = cases.now(components), min(size, len(patterns))
+        for month in range(horizon):
+            current = current @ propagator
+            shift[:, month, :kept] += current[:, :kept] - regressed[:, month, :kept]
+    # A cell's own memory is the better guide to the first months; from the third on the two count equally.
+    weight = np.minimum(np.arange(1, horizon + 1, dtype=np.float32) / 6, 0.5) / len(sizes)
+    return np.tensordot(shift * weight[:, None], patterns, axes=1)
+
+
+def truncations(state: State) -> list[int]:
+    """The sizes of LIM that the record supports: about one component for each training year."""
+    return [size for size in _TRUNCATIONS if 2.5 * size <= state.training.sum() / 12 or size == _TRUNCATIONS[0]]
+
+
+def monthly_lim(state: State, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The `(month, component)` state, VPD first, and the matrix that takes a row of it one month on.
+
+    This is the Yule-Walker estimate, which has no growing mode, and its powers need no matrix logarithm.
+    """
+    counts = {"vpd": size, "sst": size, "soil_moisture": size // 2}
+    components = np.hstack([state.pcs[name][:, :count] for name, count in counts.items() if name in state.pcs])
+    learned = state.learned(components)
+    covariance = learned.T @ learned
+    penalty = _LIM_PENALTY * np.diag(np.diag(covariance))
+    return components, np.linalg.solve(covariance + penalty, learned[:-1].T @ learned[1:])

@@ -1,0 +1,117 @@
+"""How good the forecast distributions were: skill over climatology, coverage of the interval, and reliability."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import xarray as xr
+
+from models.parallel import thread_map
+from models.verification.bootstrap import resample_counts
+from models.verification.folds import Fold, calendar_index, years_of
+from models.verification.probabilistic import ranked_probability_score, ratio_with_bounds, reliability
+from models.vpd.anomalies import at_leads
+from models.vpd.options import LeadOptions, ValidationOptions
+from models.vpd.outlook.cycle import calendar_means
+from models.vpd.outlook.distribution import Distribution
+from models.vpd.outlook.record import MonthlyRecord
+from models.vpd.outlook.trend import TINY_HPA
+from models.vpd.terciles import normals
+from models.vpd.verify import SEASONS, lead_coordinates
+
+SCALES = ("regional_mean", "cells")
+TERCILES = ("below", "normal", "above")
+SCORES = ("mse_skill", "crps_skill", "rps_skill", "coverage")
+_SCORED_SEASONS = ("DJF", "MAM", "JJA", "SON", "ALL")
+_BINS = 10
+_CASE = ("init_month", "lead_months")
+
+
+def tercile_shares(cumulative: np.ndarray) -> np.ndarray:
+    """The three probabilities, from those of lying under the lower and the upper tercile, `(2, ...)`."""
+    return np.diff(cumulative, axis=0, prepend=0, append=1).clip(0, 1)
+
+
+def score_cases(
+    record: MonthlyRecord, fold: Fold, forecasts: Mapping[str, Distribution], options: LeadOptions
+) -> xr.Dataset:
+    """Each forecast's `loss`, climatology's `reference` loss, and regional tercile probabilities and outcomes.
+
+    Terciles and climatology are those of the fold's training seasons. Losses are NaN beyond the record.
+    """
+    leads, cells = options.max_lead_months, record.cells
+    labels = lead_coordinates(record.centres[fold.starts], leads)
+    scored = xr.Dataset(coords={**labels, "model": list(forecasts), "region": record.weights["region"].values})
+    calendar, values = calendar_index(scored["valid_month"].values), record.places.astype(np.float32)
+    past, past_months = values[fold.training], record.centres[fold.training]
+    edges = normals(past, past_months, options.tercile_base_years)[1:, calendar].astype(np.float32)
+    observed = at_leads(values, fold.starts, leads)
+    is_under = np.stack([observed < edges[0], observed <= edges[1]])
+
+    def by_scale(*losses: np.ndarray) -> np.ndarray:
+        stacked = np.stack(losses, dtype=np.float32) + 0 * observed
+        return np.stack([stacked[..., cells:], stacked[..., :cells] @ record.shares.astype(np.float32)])
+
+    def losses(forecast: Distribution, cumulative: np.ndarray) -> list[np.ndarray]:
+        squared_error = np.square(forecast.mean - observed)
+        return [squared_error, forecast.crps(observed), ranked_probability_score(cumulative, is_under)]
+
+    loss, probability = [], []
+    for forecast in forecasts.values():
+        cumulative = forecast.cdf(edges)
+        is_covered = (forecast.quantile(0.1) <= observed) & (observed <= forecast.quantile(0.9))
+        loss.append(by_scale(*losses(forecast, cumulative), is_covered))
+        probability.append(tercile_shares(cumulative[..., cells:]) + 0 * observed[..., cells:])
+    usual, thirds = _climatology(past, calendar_index(past_months))[calendar], np.float32([1 / 3, 2 / 3])
+    reference = by_scale(*losses(usual, thirds[:, None, None, None]), np.ones_like(observed))
+    return scored.assign(
+        loss=(("model", "scale", "score", *_CASE, "region"), np.stack(loss)),
+        reference=(("scale", "score", *_CASE, "region"), reference),
+        probability=(("model", "tercile", *_CASE, "region"), np.stack(probability)),
+        happened=(("tercile", *_CASE, "region"), tercile_shares(is_under[..., cells:].astype(np.float32))),
+    ).assign_coords(scale=list(SCALES), score=list(SCORES), tercile=list(TERCILES))
+
+
+def _climatology(values: np.ndarray, calendar: np.ndarray) -> Distribution:
+    """The lognormal with each season's mean and variance, `(calendar month, place)`."""
+    mean = calendar_means(values, calendar)
+    variance = calendar_means(np.square(values - mean[calendar]), calendar)
+    mean, variance = mean.astype(np.float32), variance.astype(np.float32)
+    return Distribution.of(np.zeros_like(mean), mean, variance / np.square(mean + TINY_HPA))
+
+
+def skill_table(scored: xr.Dataset, options: ValidationOptions, seed: int) -> xr.Dataset:
+    """Skill and coverage with their bounds, from the result of `score_cases`."""
+    valid = scored["valid_month"].values
+    year, season = years_of(valid) - years_of(valid).min(), np.array(SEASONS)[calendar_index(valid)]
+    loss, reference = (
+        scored[name].transpose("lead_months", ..., "init_month").values for name in ("loss", "reference")
+    )
+    is_verified = ~np.isnan(reference[:, 0, 0, 0]).T
+    counts = resample_counts(year[is_verified].max() + 1, options.bootstrap_draws, seed)
+
+    def ratios(lead: int) -> list[np.ndarray]:
+        chosen = (is_verified[:, lead] & ((season[:, lead] == name) | (name == "ALL")) for name in _SCORED_SEASONS)
+        return [
+            ratio_with_bounds(loss[lead][..., c], reference[lead][..., c], year[c, lead], counts, options.confidence)
+            for c in chosen
+        ]
+
+    found = np.array(thread_map(ratios, range(valid.shape[1])))
+    dims, columns = ("lead_months", "season", "model", "scale", "region"), {}
+    for index, name in enumerate(SCORES):
+        ratio, low, high = np.moveaxis(found[..., index, :], 2, 0)
+        values = np.clip([ratio, low, high], 0, 1) if name == "coverage" else (1 - ratio, 1 - high, 1 - low)
+        columns |= {name + end: (dims, value) for end, value in zip(("", "_low", "_high"), values, strict=True)}
+    table = scored.drop_dims(["init_month", "score", "tercile"]).assign_coords(season=list(_SCORED_SEASONS))
+    table = table.assign(columns)
+    return table.where(table["mse_skill"].notnull() & table["crps_skill"].notnull())
+
+
+def reliability_table(scored: xr.Dataset) -> xr.Dataset:
+    """How often each tercile of the regional mean occurred, by the probability that it was given."""
+    dims = ("model", "tercile", "lead_months", "region")
+    probability, happened = xr.broadcast(scored["probability"], scored["happened"])
+    found = reliability(*(cases.transpose("init_month", *dims).values for cases in (probability, happened)), bins=_BINS)
+    names = ("forecasts", "mean_probability", "observed_frequency")
+    table = scored.drop_dims(["init_month", "score", "scale"]).assign_coords(probability_from=np.arange(_BINS) / _BINS)
+    return table.assign({name: (("probability_from", *dims), value) for name, value in zip(names, found, strict=True)})

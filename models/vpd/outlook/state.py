@@ -1,0 +1,59 @@
+"""The predictors of one fit: standardised monthly departures from the moving normal, and leading EOFs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from models.vpd.anomalies import fit_baseline
+from models.vpd.eofs import Field, fit_eofs
+from models.vpd.outlook.record import MonthlyRecord
+from models.vpd.outlook.trend import Trend, moving_normal
+
+MOST_EOFS = 16
+_MOST_DEVIATIONS = 5.0
+"""A wilder month counts as this many standard deviations, so one bad value cannot drive a forecast."""
+
+
+@dataclass(frozen=True)
+class State:
+    """Arrays span every month of the record. Only the `training` months have shaped how they are measured."""
+
+    training: np.ndarray
+    calendar: np.ndarray
+    normal: Trend
+    scale: np.ndarray
+    """`(calendar month, cell)`: hPa per unit of `vpd`."""
+    vpd: np.ndarray
+    """`(month, cell)`."""
+    soil: np.ndarray | None
+    """`(month, cell)`, on the cells of `vpd`."""
+    pcs: dict[str, np.ndarray]
+    """`(month, eof)` of each field, in standard deviations of its first."""
+    patterns: np.ndarray
+    """`(eof, cell)`: `vpd` per unit of each of its PCs."""
+
+    def learned(self, values: np.ndarray) -> np.ndarray:
+        """`values (month, ...)` with the held-out months set to zero, which is normal."""
+        return (values.T * self.training).T
+
+
+def fit_state(record: MonthlyRecord, training: np.ndarray) -> State:
+    times = np.arange(len(training))
+    normal, scale = moving_normal(record, training)
+    calendar = normal.calendar(times)
+    vpd = _standardize(record.vpd.values - normal.at(times), scale[calendar])
+    line = fit_baseline(record.months, training, times / len(times))
+    eofs = {name: fit_eofs(field, line, 1.0, MOST_EOFS) for name, field in record.drivers.items()}
+    departures = Field("vpd", record.vpd.copy(data=vpd))
+    eofs["vpd"] = fit_eofs(departures, fit_baseline(record.months, training), 1.0, MOST_EOFS)
+    pcs = {name: found.pcs / np.sqrt(found.shares[0]) for name, found in eofs.items()}
+    patterns = eofs["vpd"].regression @ vpd * np.sqrt(eofs["vpd"].shares[0])
+    soil = None
+    if record.soil is not None:
+        soil = line.anomalies(record.soil)
+        soil = _standardize(soil, soil[training].std(axis=0) + 1e-6 * np.abs(record.soil[training]).max() + 1e-30)
+    return State(training, calendar, normal, scale, vpd, soil, pcs, patterns)
+
+
+def _standardize(anomalies: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    return np.clip(anomalies / scale, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
