@@ -9,7 +9,7 @@ from models.verification.folds import calendar_index
 
 @dataclass(frozen=True)
 class Baseline:
-    """A least-squares fit along time. It is linear, so it serves any field, and a field's Gram matrix too."""
+    """A least-squares fit along time. It is linear, so one fit serves every field."""
 
     design: np.ndarray
     """`(season, term)`: the 12 calendar months, then the trend series if there is one."""
