@@ -37,7 +37,9 @@ def _line(row: Row) -> str:
 
 
 def main(modules: list[str]) -> None:
-    print("| Name | Ours | Peer | Which peer | Ratio | Target | Compiling: ours, peer | Agreement |\n" + "|---" * 8 + "|")
+    print(
+        "| Name | Ours | Peer | Which peer | Ratio | Target | Compiling: ours, peer | Agreement |\n" + "|---" * 8 + "|"
+    )
     rows = []
     for name in modules:
         for row in importlib.import_module(f"benchmarks.{name}").measure():

@@ -7,7 +7,9 @@ from typing import Any
 from models.errors import InputError
 from models.options import Options
 from warehouse.sources.local import find, remembered_sha256
-from warehouse.sources.options import Location, PublicSource, RegionSet
+from warehouse.sources.options import Location, RegionSet
+from warehouse.sources.public.catalogue import SOURCES, SOURCES_OF_INPUT
+from warehouse.sources.public.options import PublicSource
 
 
 def locations(inputs: Options, setting: str) -> list[Location]:
@@ -17,11 +19,30 @@ def locations(inputs: Options, setting: str) -> list[Location]:
 
 def list_files(named: list[Location], setting: str, cache: Path, say: Callable[[str], None]) -> list[dict[str, Any]]:
     """A row for each file of an input, as `INPUT_FILES` declares it."""
-    rows = []
-    for entry, location in enumerate(named):
-        if isinstance(location, PublicSource):
-            raise InputError(f"{setting}: there is no public source named {location.source}.")
-        for path in find(location, setting):
-            checksum = remembered_sha256(path, cache)
-            rows.append({"entry": entry, "path": str(path), "sha256": checksum, "bytes": path.stat().st_size})
-    return rows
+    return [
+        {"entry": entry, **row}
+        for entry, location in enumerate(named)
+        for row in (
+            _public_files(location, setting, cache, say)
+            if isinstance(location, PublicSource)
+            else _own_files(location, setting, cache)
+        )
+    ]
+
+
+def _own_files(pattern: str, setting: str, cache: Path) -> list[dict[str, Any]]:
+    return [
+        {"path": str(path), "sha256": remembered_sha256(path, cache), "bytes": path.stat().st_size}
+        for path in find(pattern, setting)
+    ]
+
+
+def _public_files(wanted: PublicSource, setting: str, cache: Path, say: Callable[[str], None]) -> list[dict[str, Any]]:
+    # These are slow to import, and a run on the user's own files needs neither.
+    from warehouse.sources.public.download import download
+    from warehouse.sources.readers.verify import verify
+
+    if wanted.source not in (suitable := SOURCES_OF_INPUT[setting.partition(".")[2]]):
+        raise InputError(f"{setting}: the source {wanted.source} holds no such data. Use {' or '.join(suitable)}.")
+    column = SOURCES[wanted.source].name_column
+    return download(wanted, setting, cache, say, lambda path: len(verify(path, setting, column)))

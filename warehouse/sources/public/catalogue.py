@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from urllib.parse import urlencode
 
 from models.errors import InputError
+from warehouse.sources.public import gacc
 from warehouse.sources.public.options import PublicSource, SourceName
 
 MB = 1_000_000
@@ -56,6 +57,8 @@ class Source:
     files: Callable[[PublicSource, date], Iterator[Remote]]
     licence: str
     citation: str
+    name_column: str = ""
+    """For polygons, a column that a sound file has."""
 
 
 def _one(remote: Remote) -> Callable[[PublicSource, date], Iterator[Remote]]:
@@ -157,6 +160,7 @@ SOURCES: dict[SourceName, Source] = {
         _one(Remote("eco_us.zip", "", 5 * MB)),
         "No permission needed",
         "Bailey 2016, Bailey's ecoregions and subregions of the United States, doi:10.2737/RDS-2016-0003",
+        "DIVISION",
     ),
     "gacc": Source(
         (
@@ -166,12 +170,22 @@ SOURCES: dict[SourceName, Source] = {
         _one(Remote("gacc.geojson", "/query?where=1%3D1&outFields=*&maxAllowableOffset=0.01&f=geojson", MB)),
         "None stated",
         "National GACC boundaries, National Interagency Fire Center",
+        gacc.NAME_COLUMN,
     ),
+}
+SOURCES_OF_INPUT: dict[str, tuple[SourceName, ...]] = {
+    "sst": ("ersst",),
+    "soil_moisture": ("cpc_soil", "jra55"),
+    "atmosphere": ("gridmet", "jra55"),
+    "regions": ("bailey", "gacc"),
+    "fires": ("mtbs",),
+    "weather": ("gridmet",),
+    "climate_models": ("maca",),
 }
 
 
 def remotes(wanted: PublicSource, today: date) -> list[Remote]:
     """The files that a setting asks for, each once. Raises if they could not be read here."""
-    if wanted.source == "jra55" and not importlib.util.find_spec("cfgrib"):
+    if wanted.source == "jra55" and not importlib.util.find_spec("eccodes"):
         raise InputError("JRA-55 comes as GRIB, which needs the extra `grib`: pip install 'firehorizon[grib]'.")
     return list(dict.fromkeys(SOURCES[wanted.source].files(wanted, today)))
