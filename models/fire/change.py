@@ -1,46 +1,60 @@
 """From monthly probabilities under one scenario to the change between two climates, for any fire model."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import xarray as xr
+from numpy.typing import ArrayLike
 
-from models.fire.options import ProjectionOptions, WindowOptions
+from models.fire.options import WindowOptions
 
-DECADE_MONTHS = 120
 CENTRAL_95 = (0.025, 0.975)
 
 
-def within(series: xr.DataArray, years: tuple[int, int]) -> xr.DataArray:
-    """The months of these years."""
-    return series.sel(month=slice(str(years[0]), str(years[1])))
+def in_years(series: xr.DataArray, years: tuple[int, int]) -> np.ndarray:
+    """These years of the last axis, `month`, folded into `(year, calendar month)`. Absent months are NaN."""
+    wanted = np.arange(f"{years[0]}-01", f"{years[1] + 1}-01", dtype="datetime64[M]")
+    held = series.coords.variables["month"].values.astype("datetime64[M]")
+    start, stop = np.searchsorted(held, [wanted[0], wanted[-1] + np.timedelta64(1, "M")])
+    values = series.values[..., start:stop]
+    if stop - start < len(wanted):
+        values = np.full((*series.shape[:-1], len(wanted)), np.nan, np.result_type(values, np.float32))
+        values[..., (held[start:stop] - wanted[0]).astype(int)] = series.values[..., start:stop]
+    return values.reshape(*series.shape[:-1], -1, 12)
 
 
-def by_calendar_month(p: xr.DataArray, years: tuple[int, int]) -> xr.DataArray:
+def by_calendar_month(p: xr.DataArray, years: tuple[int, int]) -> np.ndarray:
     """The mean of each calendar month in these years, skipping NaN."""
-    window = within(p, years).transpose(..., "month")
-    belongs = (window["month"].dt.month.values[:, None] == np.arange(1, 13)).astype(p.dtype)
-    is_known = ~np.isnan(window.values)
-    with np.errstate(invalid="ignore"):
-        means = (np.where(is_known, window.values, 0) @ belongs) / (is_known @ belongs)
-    template = window.isel(month=0, drop=True)
-    return xr.DataArray(
-        means, {**template.coords, "calendar_month": np.arange(1, 13)}, (*template.dims, "calendar_month")
-    )
+    folded = in_years(p, years)
+    means = folded.mean(axis=-2, dtype=float)
+    return np.nanmean(folded, axis=-2, dtype=float) if np.isnan(means).any() else means
 
 
-def per_decade(p: xr.DataArray, years: tuple[int, int]) -> xr.DataArray:
-    """Expected months a decade. Calendar months count alike, so a run that lacks a few months is not biased."""
-    return 10 * by_calendar_month(p, years).astype(float).sum("calendar_month", skipna=False)
+def per_decade(p: xr.DataArray, windows: WindowOptions) -> tuple[np.ndarray, np.ndarray]:
+    """Expected historical and future months a decade. Calendar months count alike, even if a run lacks a few."""
+    past, future = (by_calendar_month(p, years) for years in (windows.historical_years, windows.future_years))
+    return 10 * past.sum(axis=-1), 10 * future.sum(axis=-1)
 
 
-def change(p: xr.DataArray, windows: WindowOptions) -> xr.DataArray:
+def change(p: xr.DataArray, windows: WindowOptions) -> np.ndarray:
     """Future less historical months a decade."""
-    return per_decade(p, windows.future_years) - per_decade(p, windows.historical_years)
+    past, future = per_decade(p, windows)
+    return future - past
 
 
-def interval(name: str, draws: xr.DataArray, centre: xr.DataArray) -> dict[str, xr.DataArray]:
-    """`<name>_low` and `<name>_high`: the central 95% along `draw`, widened if need be to hold `centre`."""
-    low, high = np.quantile(draws.transpose("draw", *centre.dims).values, CENTRAL_95, axis=0)
-    return {f"{name}_low": centre.clip(max=low), f"{name}_high": centre.clip(min=high)}
+def rates(past: np.ndarray, future: np.ndarray) -> dict[str, np.ndarray]:
+    return {"historical_months_per_decade": past, "future_months_per_decade": future, "change_mean": future - past}
+
+
+def interval(name: str, draws: np.ndarray, centre: np.ndarray) -> dict[str, np.ndarray]:
+    """`<name>_low` and `<name>_high`: the central 95% along the first axis, widened if need be to hold `centre`."""
+    low, high = np.quantile(draws, CENTRAL_95, axis=0)
+    return {f"{name}_low": np.minimum(low, centre), f"{name}_high": np.maximum(high, centre)}
+
+
+def along(dim: str, columns: Mapping[str, ArrayLike]) -> xr.Dataset:
+    """Columns of equal length as a dataset. The one named `dim`, if any, is its coordinate."""
+    return xr.Dataset({name: (dim, values) for name, values in columns.items()})
 
 
 def is_outside(predictors: xr.DataArray, training: xr.DataArray) -> xr.DataArray:
@@ -58,63 +72,33 @@ def projection(
     windows: WindowOptions,
     rng: np.random.Generator,
 ) -> xr.Dataset:
-    """One row of `vlf_projection`, from probabilities of a very large fire along `month`.
+    """One row of `vlf_projection`, from probabilities of a very large fire whose last axis is `month`.
 
     `draws` are plausible values of the ensemble's `mean`, and `members` are single members picked by their weight:
     both lie along `draw`. `by_climate_model` and `outside` lie along `climate_model`.
     """
-    historical, future = per_decade(mean, windows.historical_years), per_decade(mean, windows.future_years)
-    difference = future - historical
+    row = rates(*per_decade(mean, windows))
+    centre = row["change_mean"]
     low, high = np.quantile(_decade_counts(members, windows.future_years, rng), CENTRAL_95, method="inverted_cdf")
     return xr.Dataset(
         {
-            "historical_months_per_decade": historical,
-            "future_months_per_decade": future,
-            "change_mean": difference,
-            **interval("change", change(draws, windows), difference),
-            **interval("member_change", change(members, windows), difference),
+            **row,
+            **interval("change", change(draws, windows), centre),
+            **interval("member_change", change(members, windows), centre),
             "future_decade_low": low,
             "future_decade_high": high,
-            "climate_models": by_climate_model.sizes["climate_model"],
-            "climate_models_agreeing": (np.sign(change(by_climate_model, windows)) == np.sign(difference)).sum(),
-            "outside_training_share": within(outside, windows.future_years).mean(),
-            "historical_outside_training_share": within(outside, windows.historical_years).mean(),
+            "climate_models": len(by_climate_model),
+            "climate_models_agreeing": (np.sign(change(by_climate_model, windows)) == np.sign(centre)).sum(),
+            "outside_training_share": np.nanmean(in_years(outside, windows.future_years), dtype=float),
+            "historical_outside_training_share": np.nanmean(in_years(outside, windows.historical_years), dtype=float),
         }
     )
 
 
 def _decade_counts(members: xr.DataArray, years: tuple[int, int], rng: np.random.Generator) -> np.ndarray:
     """What each member burns in one run of ten years. Its own mean for the month fills any that it lacks."""
-    months = np.arange(f"{years[0]}-01", f"{years[1] + 1}-01", dtype="datetime64[M]").astype(members["month"].dtype)
-    p = members.reindex(month=months).transpose("draw", "month").values
-    picked = 12 * rng.integers(years[1] - years[0] - 8, size=(len(p), 1)) + np.arange(DECADE_MONTHS)
-    decade, usual = np.take_along_axis(p, picked, axis=1), np.tile(by_calendar_month(members, years).values, 10)
-    return (rng.random(decade.shape) < np.where(np.isnan(decade), usual, decade)).sum(axis=1)
-
-
-def project_members(p: xr.DataArray, outside: xr.DataArray, options: ProjectionOptions, seed: int) -> xr.Dataset:
-    """`projection` for equally likely fits: `p` is `(member, climate_model, month)`, NaN where a run has no data.
-
-    Each member is one plausible fit, so a draw of the mean takes one member and a bootstrap of the climate models.
-    """
-    rng = np.random.default_rng(seed)
-    p = p.dropna("climate_model", how="all").dropna("month", how="all").transpose("member", "climate_model", "month")
-    outside = outside.sel(climate_model=p["climate_model"])
-    (fits, models, _), size = p.shape, options.projection_draws
-    fit, weights = np.arange(size) % fits, rng.dirichlet(np.ones(models), size)
-    draws = np.empty((size, p.sizes["month"]))
-    for index, values in enumerate(p.values):
-        shares = weights[fit == index]
-        draws[fit == index] = (shares @ np.nan_to_num(values)) / (shares @ ~np.isnan(values))
-    members = p.values[fit, rng.integers(models, size=size)]
-    along = {"month": p["month"].values}, ("draw", "month")
-    by_model = p.mean("member")
-    return projection(
-        by_model.mean("climate_model"),
-        xr.DataArray(draws, *along),
-        xr.DataArray(members, *along),
-        by_model,
-        outside,
-        options,
-        rng,
-    )
+    p = in_years(members, years)
+    picked = rng.integers(p.shape[1] - 9, size=(len(p), 1)) + np.arange(10)
+    decade = np.take_along_axis(p, picked[:, :, None], axis=1)
+    filled = np.where(np.isnan(decade), by_calendar_month(members, years)[:, None], decade)
+    return (rng.random(filled.shape) < filled).sum(axis=(1, 2))

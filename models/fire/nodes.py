@@ -6,6 +6,7 @@ import numpy as np
 import xarray as xr
 
 from models.fire.c45 import LEAF
+from models.fire.change import along
 from models.fire.forest import Forest
 
 STORED = ("predictor_index", "threshold", "high_child", "probability")
@@ -38,7 +39,7 @@ def to_nodes(forest: Forest, x: np.ndarray, y: np.ndarray, predictors: Sequence[
         "event_months": events[tree, node],
         "probability": np.where(is_leaf, forest.probability[tree, node], np.nan),
     }
-    return xr.Dataset({name: ("row", values) for name, values in columns.items()})
+    return along("row", columns)
 
 
 def from_nodes(nodes: xr.Dataset) -> Forest:

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from models.fire import convergence, jags, sampler
-from models.fire.change import CENTRAL_95
+from models.fire.change import CENTRAL_95, along
 from models.fire.forest import Forest
 from models.fire.options import SamplerOptions
 
@@ -98,5 +98,4 @@ def summarise(posterior: Posterior, climate_models: list[str], options: SamplerO
         "effective_draws": effective,
         "is_converged": posterior.scale_reduction < options.scale_reduction_limit,
     }
-    table = xr.Dataset({name: ("row", values) for name, values in columns.items()})
-    return table.assign(draws=draws[0].size, engine=options.engine)
+    return along("row", columns).assign(draws=draws[0].size, engine=options.engine)

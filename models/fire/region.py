@@ -89,8 +89,7 @@ class Method:
         yield "by_month", breakdown.by_month(p, options)
         yield "by_year", breakdown.by_year(large, p, options)
         yield "by_climate_model", breakdown.by_climate_model(each_model, members.shares(weights)[0], options)
-        for row in breakdown.by_component(large, conditional, p, options):
-            yield "by_component", row
+        yield "by_component", breakdown.by_component(large, conditional, p, options)
         for period in ("tuning", "training", "testing"):
             verdict, counts = assess(
                 p[1:], region.period(period)["had_very_large_fire"], self.assessing.simulations, rng

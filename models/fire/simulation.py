@@ -15,6 +15,7 @@ import xarray as xr
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri, roots_hermitenorm
 
+from models.fire.change import in_years
 from models.fire.options import SimulationOptions
 
 OUTCOMES = ("none", "large", "very_large")
@@ -38,11 +39,9 @@ class Dependence(NamedTuple):
         )
 
 
-def in_years(series: xr.DataArray, years: tuple[int, int] | None = None) -> np.ndarray:
-    """The last axis, `month`, folded into `(year, calendar month)`, with NaN for absent months."""
-    first, last = years or series["month"].dt.year.values[[0, -1]]
-    months = np.arange(f"{first}-01", f"{last + 1}-01", dtype="datetime64[M]").astype(series["month"].dtype)
-    return series.reindex(month=months).values.reshape(*series.shape[:-1], -1, 12)
+def _folded(series: xr.DataArray) -> np.ndarray:
+    first, last = series["month"].dt.year.values[[0, -1]]
+    return in_years(series, (first, last))
 
 
 def _residuals(hindcast: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
@@ -51,8 +50,8 @@ def _residuals(hindcast: xr.Dataset) -> tuple[np.ndarray, np.ndarray]:
     for period in np.unique(hindcast["period"]):
         months = hindcast["period"].values == period
         p.values[:, months] *= happened.values[:, months].sum() / p.values[:, months].sum()
-    chances = np.nan_to_num(in_years(p)).clip(max=0.999)
-    return chances, np.nan_to_num(in_years(happened)) - chances
+    chances = np.nan_to_num(_folded(p)).clip(max=0.999)
+    return chances, np.nan_to_num(_folded(happened)) - chances
 
 
 def _pair_sum(residuals: np.ndarray, span: str) -> float:
@@ -122,7 +121,7 @@ class Simulator:
     def spread(self, simulated: xr.Dataset) -> list[xr.Dataset]:
         """Counts of very-large-fire months over all regions: in the observed tuning years, and in `simulated` ones."""
         p, residuals = _residuals(self.hindcast)
-        observed = in_years(self.hindcast["had_very_large_fire"].where(self.hindcast["period"] == "tuning"))
+        observed = _folded(self.hindcast["had_very_large_fire"].where(self.hindcast["period"] == "tuning"))
         events, odds = simulated["severity"].values == 2, simulated["p_very_large_fire"].values.astype(float)
         rows = []
         for span, axes in _SPANS.items():

@@ -63,6 +63,9 @@ VLF_PROJECTION = Table(
         count("climate_models_agreeing", "How many of them give a change of the same sign as `change_mean`."),
         probability("outside_training_share", "Share of future months with a predictor outside its training range."),
         probability("historical_outside_training_share", "The same share in the historical years, for comparison."),
+        _change("change_unguarded", "For `calibrated`, the change without its limit on the effect of weather.").but(
+            nullable=True
+        ),
         TRAINED_THROUGH,
     ),
     warning=f"{MONTHS_NOT_FIRES} `change_low` and `change_high` bound only the ensemble's mean: plan with the "
@@ -135,7 +138,7 @@ VLF_PROBABILITIES = Table(
 )
 VLF_VARIANCE = Table(
     "vlf_variance",
-    "How the variance among unweighted members splits between trees and climate models. Null if nothing varies.",
+    "How the variance among unweighted members, where there is any, splits between trees and climate models.",
     (
         REGION,
         FUTURE_SCENARIO,
@@ -148,10 +151,11 @@ VLF_VARIANCE = Table(
     ),
     (
         REGION_SET,
-        probability("tree_share", "Share of the variance that is between trees.", nullable=True),
-        probability("climate_model_share", "Share that is between climate models.", nullable=True),
-        probability("interaction_share", "Share from trees answering differently to each model.", nullable=True),
+        probability("tree_share", "Share of the variance that is between trees."),
+        probability("climate_model_share", "Share that is between climate models."),
+        probability("interaction_share", "Share from trees answering differently to each model."),
     ),
+    may_be_empty=True,
 )
 
 VLF_ASSESSMENT = Table(
