@@ -1,17 +1,18 @@
 """The forecast distribution of a season's VPD, and how its width is found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from models.verification.folds import calendar_index
+from models.verification.folds import Fold, calendar_index
 from models.verification.probabilistic import crps_lognormal, lognormal_score
-from models.vpd.anomalies import at_leads
 from models.vpd.outlook.cycle import calendar_sums, smooth
 from models.vpd.outlook.record import MonthlyRecord
 from models.vpd.outlook.trend import TINY_HPA
+from models.vpd.record import with_regions
 
 
 @dataclass(frozen=True)
@@ -48,23 +49,31 @@ class Distribution:
 
 
 def calibrate(
-    record: MonthlyRecord, training: np.ndarray, cases: np.ndarray, known: np.ndarray, rest: np.ndarray, fitted: float
+    record: MonthlyRecord, fold: Fold, by_lead: Iterable[tuple[np.ndarray, np.ndarray]], fitted: float
 ) -> Distribution:
-    """Give forecasts the relative error that the model made in training, for their place, season and lead.
+    """Give a fold's forecasts the relative error that the model made in training, for their place, season and lead.
 
-    `cases` are the starts of `known` and `rest (case, lead, place)`: every training season, then the real forecasts,
-    which are the ones returned. `fitted` is how many parameters the model spends on one season of one place.
+    `by_lead` gives what is known and the forecast of the rest, as `(case, cell)`, for the starts `cases(fold)`.
+    `fitted` is how many parameters the model spends on one season of one place. Regions have errors of their own.
     """
-    count, leads = int(training.sum()), rest.shape[1]
-    past, starts, calendar = cases[:count], cases[count:], calendar_index(record.centres[cases])
-    is_learned = at_leads(training.astype(np.float32), past, leads)[..., None] == 1
-    errors = at_leads(record.places.astype(np.float32), past, leads) - known[:count] - rest[:count]
-    squared_error, squared_size = (
-        calendar_sums(np.where(is_learned, np.square(values), 0), calendar[:count]) for values in (errors, rest[:count])
-    )
-    relative = smooth(np.sqrt(squared_error / (squared_size + TINY_HPA**2)))[calendar[count:]]
-    # Errors in training are too small by what the fit absorbed. New ones are larger by the error of the fit, most of
-    # all where the trend is carried beyond the training years.
-    leverage = np.square((starts[:, None] + np.arange(1, leads + 1) - past.mean()) / past.std())
-    inflation = (count / 12 + fitted - 1 + leverage) / max(count / 12 - fitted, 1)
-    return Distribution.of(known[count:], rest[count:], relative**2 * inflation[..., None].astype(np.float32))
+    past, shares = np.flatnonzero(fold.training), record.shares.astype(np.float32)
+    calendar, observed, count = calendar_index(record.centres), record.places.astype(np.float32), len(past)
+    found = []
+    for lead, parts in enumerate(by_lead, 1):
+        known, rest = (with_regions(part, shares) for part in parts)
+        verified = np.flatnonzero(np.isin(past + lead, past, kind="table"))
+        size = rest[verified]
+        errors = observed[past[verified] + lead] - known[verified] - size
+        error, size = (calendar_sums(np.square(values), calendar[past[verified]]) for values in (errors, size))
+        relative = smooth(np.sqrt(error / (size + TINY_HPA**2)))[calendar[fold.starts]]
+        # Errors in training are too small by what the fit absorbed. New ones are larger by the error of the fit, most
+        # of all where the trend is carried beyond the training years.
+        leverage = np.square((fold.starts + lead - past.mean()) / past.std())
+        inflation = (count / 12 + fitted - 1 + leverage) / max(count / 12 - fitted, 1)
+        found.append(np.stack([known[count:], rest[count:], relative**2 * inflation[:, None]], dtype=np.float32))
+    return Distribution.of(*np.stack(found, axis=2))
+
+
+def cases(fold: Fold) -> np.ndarray:
+    """The seasons to forecast from: those of the training, which show the size of errors, and then the starts."""
+    return np.concatenate([np.flatnonzero(fold.training), fold.starts])

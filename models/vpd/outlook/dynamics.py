@@ -31,10 +31,18 @@ def forecast_departures(
     """
     cases = _Cases(state, learned, origins)
     padded = np.pad(state.learned(state.vpd).astype(np.float32), ((0, horizon), (0, 0)))
-    future = sliding_window_view(padded[1:], horizon, axis=0).mT[learned]
-    forecast = _local(cases, area, future)
-    forecast += _ocean(cases, future - forecast[: len(future)])
-    forecast += _large_scale(cases, area, forecast)
+    future = sliding_window_view(padded[1:], horizon, axis=0).mT
+    forecast, (ocean, estimator) = _local(cases, area, future), _ocean(cases)
+    patterns = state.patterns[: truncations(state)[-1]].astype(np.float32)
+    projection = (patterns.T * area[:, None] / (patterns**2 @ area)).astype(np.float32)
+    lims, included = _lim_forecasts(cases, horizon, len(patterns))
+    for month in range(horizon):
+        local = forecast[:, month]
+        regressed = local + ocean @ (estimator @ (future[learned, month] - local[: len(learned)]))
+        # The leading EOFs move part of the way to the LIMs' forecast, and the rest of the field is left alone.
+        # A cell's own memory is the better guide to the first months; from the third on the two count equally.
+        shift = (lims[month] - included * (regressed @ projection)) * min((month + 1) / 6, 0.5)
+        np.add(regressed, shift @ patterns, out=local)
     return forecast
 
 
@@ -58,10 +66,11 @@ class _Cases:
 
 def _local(cases: _Cases, area: np.ndarray, future: np.ndarray) -> np.ndarray:
     """One regression for all cells on their own recent VPD and soil moisture, varying with the time of year."""
-    predictors, count = _local_predictors(cases, area), len(future)
+    predictors, count = _local_predictors(cases, area), len(cases.learned)
     weighted, calendar = predictors[:count] * area.astype(np.float32), cases.calendar[:count]
     squares = calendar_sums((weighted @ predictors[:count].mT).astype(float), calendar)
-    products = calendar_sums((weighted @ future.mT).astype(float), calendar)
+    ahead = [case @ future[month].T for case, month in zip(weighted, cases.learned, strict=True)]
+    products = calendar_sums(np.array(ahead, float), calendar)
     size = _WAVES.shape[1] * predictors.shape[1]
     coefficients = np.linalg.solve(
         np.einsum("mi,mj,mkl->ikjl", _WAVES, _WAVES, squares).reshape(size, size)
@@ -89,32 +98,27 @@ def _local_predictors(cases: _Cases, area: np.ndarray) -> np.ndarray:
     return np.stack(predictors, axis=1, dtype=np.float32)
 
 
-def _ocean(cases: _Cases, unexplained: np.ndarray) -> np.ndarray:
-    """Each cell's ridge regression on the leading SST patterns, such as ENSO, varying with the time of year."""
+def _ocean(cases: _Cases) -> tuple[np.ndarray, np.ndarray]:
+    """The leading SST patterns, such as ENSO, by time of year, and the estimator of a ridge regression on them."""
     pcs = cases.recent(cases.state.pcs["sst"][:, :_OCEAN_EOFS], 2)
     predictors = (pcs[:, :, None] * _WAVES[cases.calendar, None]).reshape(len(pcs), -1)
-    learned = predictors[: len(unexplained)]
+    learned = predictors[: len(cases.learned)]
     estimator = np.linalg.solve(learned.T @ learned + _OCEAN_PENALTY * np.eye(learned.shape[1]), learned.T)
-    coefficients = np.tensordot(estimator.astype(np.float32), unexplained, axes=1)
-    return np.tensordot(predictors.astype(np.float32), coefficients, axes=1)
+    return predictors.astype(np.float32), estimator.astype(np.float32)
 
 
-def _large_scale(cases: _Cases, area: np.ndarray, forecast: np.ndarray) -> np.ndarray:
-    """What moves the leading EOFs of `forecast` part of the way to the LIMs'. The rest of the field is left alone."""
-    state, horizon, sizes = cases.state, forecast.shape[1], truncations(cases.state)
-    patterns = state.patterns[: sizes[-1]].astype(np.float32)
-    projection = patterns * area / (patterns**2 @ area)[:, None]
-    regressed = np.tensordot(forecast, projection.T.astype(np.float32), axes=1)
-    shift = np.zeros_like(regressed)
+def _lim_forecasts(cases: _Cases, horizon: int, eofs: int) -> tuple[np.ndarray, np.ndarray]:
+    """The LIMs' mean forecast of the VPD PCs, `(horizon, case, eof)`, and the share of the LIMs that have each EOF."""
+    sizes = truncations(cases.state)
+    mean, included = np.zeros((horizon, len(cases.calendar), eofs), np.float32), np.zeros(eofs, np.float32)
     for size in sizes:
-        components, propagator = monthly_lim(state, size)
-        current, kept = cases.now(components), min(size, len(patterns))
+        components, propagator = monthly_lim(cases.state, size)
+        current, kept = cases.now(components), min(size, eofs)
+        included[:kept] += 1
         for month in range(horizon):
             current = current @ propagator
-            shift[:, month, :kept] += current[:, :kept] - regressed[:, month, :kept]
-    # A cell's own memory is the better guide to the first months; from the third on the two count equally.
-    weight = np.minimum(np.arange(1, horizon + 1, dtype=np.float32) / 6, 0.5) / len(sizes)
-    return np.tensordot(shift * weight[:, None], patterns, axes=1)
+            mean[month, :, :kept] += current[:, :kept]
+    return mean / len(sizes), included / len(sizes)
 
 
 def truncations(state: State) -> list[int]:

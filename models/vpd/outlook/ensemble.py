@@ -7,7 +7,7 @@ from models.vpd.options import LeadOptions
 from models.vpd.outlook.distribution import Distribution
 from models.vpd.outlook.dynamics import monthly_lim, truncations
 from models.vpd.outlook.forecast import latest_terciles
-from models.vpd.outlook.model import season_parts
+from models.vpd.outlook.model import unobserved_part
 from models.vpd.outlook.record import MonthlyRecord
 from models.vpd.outlook.skill import TERCILES
 from models.vpd.outlook.state import fit_state
@@ -23,7 +23,8 @@ def ensemble(
     the members of any one region and lead agree with the published probabilities.
     """
     months = _simulate(record, members, options.max_lead_months, np.random.default_rng(seed))
-    rank = season_parts(months).argsort(axis=0, kind="stable").argsort(axis=0)
+    seasons = np.stack([unobserved_part(months, lead) for lead in range(1, options.max_lead_months + 1)], axis=1)
+    rank = seasons.argsort(axis=0, kind="stable").argsort(axis=0)
     vpd = forecast[:, record.cells :].quantile((rank + 0.5) / members)
     lower, upper = latest_terciles(record, options)[..., record.cells :]
     tercile = np.array(TERCILES)[(vpd >= lower).astype(int) + (vpd > upper)]

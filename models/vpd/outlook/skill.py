@@ -22,6 +22,7 @@ SCALES = ("regional_mean", "cells")
 TERCILES = ("below", "normal", "above")
 SCORES = ("mse_skill", "crps_skill", "rps_skill", "coverage")
 _SCORED_SEASONS = ("DJF", "MAM", "JJA", "SON", "ALL")
+_EQUAL_ODDS = np.array([1 / 3, 2 / 3], np.float32).reshape(2, 1, 1, 1)
 _BINS = 10
 _CASE = ("init_month", "lead_months")
 
@@ -45,24 +46,25 @@ def score_cases(
     past, past_months = values[fold.training], record.centres[fold.training]
     edges = normals(past, past_months, options.tercile_base_years)[1:, calendar].astype(np.float32)
     observed = at_leads(values, fold.starts, leads)
+    shares, blank = record.shares.astype(np.float32), 0 * observed[..., cells:]
     is_under = np.stack([observed < edges[0], observed <= edges[1]])
 
     def by_scale(*losses: np.ndarray) -> np.ndarray:
-        stacked = np.stack(losses, dtype=np.float32) + 0 * observed
-        return np.stack([stacked[..., cells:], stacked[..., :cells] @ record.shares.astype(np.float32)])
-
-    def losses(forecast: Distribution, cumulative: np.ndarray) -> list[np.ndarray]:
-        squared_error = np.square(forecast.mean - observed)
-        return [squared_error, forecast.crps(observed), ranked_probability_score(cumulative, is_under)]
+        scales = [(loss[..., cells:], np.tensordot(loss[..., :cells], shares, axes=1)) for loss in losses]
+        return np.stack(scales, axis=1) + blank
 
     loss, probability = [], []
     for forecast in forecasts.values():
         cumulative = forecast.cdf(edges)
         is_covered = (forecast.quantile(0.1) <= observed) & (observed <= forecast.quantile(0.9))
-        loss.append(by_scale(*losses(forecast, cumulative), is_covered))
-        probability.append(tercile_shares(cumulative[..., cells:]) + 0 * observed[..., cells:])
-    usual, thirds = _climatology(past, calendar_index(past_months))[calendar], np.float32([1 / 3, 2 / 3])
-    reference = by_scale(*losses(usual, thirds[:, None, None, None]), np.ones_like(observed))
+        rps = ranked_probability_score(cumulative, is_under)
+        loss.append(by_scale(np.square(forecast.mean - observed), forecast.crps(observed), rps, is_covered))
+        probability.append(tercile_shares(cumulative[..., cells:]) + blank)
+    reach = slice(fold.starts[0], fold.starts[-1] + leads + 1)
+    usual = _climatology(past, calendar_index(past_months))[calendar_index(record.centres[reach])]
+    errors = (np.square(usual.mean - values[reach]), usual.crps(values[reach]))
+    rps = ranked_probability_score(_EQUAL_ODDS, is_under)
+    reference = by_scale(*(at_leads(e, fold.starts - reach.start, leads) for e in errors), rps, np.ones_like(rps))
     return scored.assign(
         loss=(("model", "scale", "score", *_CASE, "region"), np.stack(loss)),
         reference=(("scale", "score", *_CASE, "region"), reference),
@@ -97,21 +99,20 @@ def skill_table(scored: xr.Dataset, options: ValidationOptions, seed: int) -> xr
         ]
 
     found = np.array(thread_map(ratios, range(valid.shape[1])))
-    dims, columns = ("lead_months", "season", "model", "scale", "region"), {}
+    dims = ("lead_months", "season", "model", "scale", "region")
+    table = scored.drop_dims(["init_month", "score", "tercile"]).assign_coords(season=list(_SCORED_SEASONS))
     for index, name in enumerate(SCORES):
         ratio, low, high = np.moveaxis(found[..., index, :], 2, 0)
         values = np.clip([ratio, low, high], 0, 1) if name == "coverage" else (1 - ratio, 1 - high, 1 - low)
-        columns |= {name + end: (dims, value) for end, value in zip(("", "_low", "_high"), values, strict=True)}
-    table = scored.drop_dims(["init_month", "score", "tercile"]).assign_coords(season=list(_SCORED_SEASONS))
-    table = table.assign(columns)
+        table.update({name + end: (dims, value) for end, value in zip(("", "_low", "_high"), values, strict=True)})
     return table.where(table["mse_skill"].notnull() & table["crps_skill"].notnull())
 
 
 def reliability_table(scored: xr.Dataset) -> xr.Dataset:
     """How often each tercile of the regional mean occurred, by the probability that it was given."""
     dims = ("model", "tercile", "lead_months", "region")
-    probability, happened = xr.broadcast(scored["probability"], scored["happened"])
-    found = reliability(*(cases.transpose("init_month", *dims).values for cases in (probability, happened)), bins=_BINS)
+    probability = scored["probability"].transpose("init_month", *dims)
+    found = reliability(probability.values, scored["happened"].broadcast_like(probability).values, _BINS)
     names = ("forecasts", "mean_probability", "observed_frequency")
     table = scored.drop_dims(["init_month", "score", "scale"]).assign_coords(probability_from=np.arange(_BINS) / _BINS)
     return table.assign({name: (("probability_from", *dims), value) for name, value in zip(names, found, strict=True)})

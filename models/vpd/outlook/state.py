@@ -41,7 +41,7 @@ def fit_state(record: MonthlyRecord, training: np.ndarray) -> State:
     times = np.arange(len(training))
     normal, scale = moving_normal(record, training)
     calendar = normal.calendar(times)
-    vpd = _standardize(record.vpd.values - normal.at(times), scale[calendar])
+    vpd = standardize(record.vpd.values - normal.at(times), scale[calendar])
     line = fit_baseline(record.months, training, times / len(times))
     eofs = {name: fit_eofs(field, line, 1.0, MOST_EOFS) for name, field in record.drivers.items()}
     departures = Field("vpd", record.vpd.copy(data=vpd))
@@ -51,9 +51,9 @@ def fit_state(record: MonthlyRecord, training: np.ndarray) -> State:
     soil = None
     if record.soil is not None:
         soil = line.anomalies(record.soil)
-        soil = _standardize(soil, soil[training].std(axis=0) + 1e-6 * np.abs(record.soil[training]).max() + 1e-30)
+        soil = standardize(soil, soil[training].std(axis=0) + 1e-6 * np.abs(record.soil[training]).max() + 1e-30)
     return State(training, calendar, normal, scale, vpd, soil, pcs, patterns)
 
 
-def _standardize(anomalies: np.ndarray, scale: np.ndarray) -> np.ndarray:
+def standardize(anomalies: np.ndarray, scale: np.ndarray) -> np.ndarray:
     return np.clip(anomalies / scale, -_MOST_DEVIATIONS, _MOST_DEVIATIONS)
