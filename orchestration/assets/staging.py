@@ -37,7 +37,8 @@ from warehouse.steps import Outputs, Run, step
 
 def _open(run: Run, half: str, setting: str) -> tuple[list[File], Context]:
     names = next((o.variable_names for o in run.groups.values() if isinstance(o, VpdVariables | FireVariables)), {})
-    context = Context(f"{half}.{setting}", Cache(run.cache), run.say, run.dask_scheduler, names)
+    cache = Cache(run.cache / "read" / f"{half}_{setting}")
+    context = Context(f"{half}.{setting}", cache, run.say, run.dask_scheduler, names)
     return listed(run.read(INPUT_FILES[half, setting])), context
 
 
@@ -144,9 +145,10 @@ def load_weather(run: Run) -> Outputs:
 def load_climate_models(run: Run) -> Outputs:
     """Reduces each climate model and scenario to regional monthly means."""
     (files, context), named = _open(run, "fire", "climate_models"), _fire_regions(run)[0].named
-    rows = weather.read_climate(files, named, run.options(FireRegionReading).min_coverage_pct, context)
+    least_pct, table = run.options(FireRegionReading).min_coverage_pct, run.read(FIRE_REGIONS)
+    rows = weather.read_climate(files, named, table.filter("is_included")["region"].to_list(), least_pct, context)
     return {
-        CLIMATE_MONTHLY: _of_included(rows, run.read(FIRE_REGIONS)),
+        CLIMATE_MONTHLY: _of_included(rows, table),
         FIRE_LEFT_OUT.part("climate"): context.left_out_rows(),
     }
 

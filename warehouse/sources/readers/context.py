@@ -1,7 +1,9 @@
 """What every reader shares: the cache, the place where work runs, and the tally of what is left out."""
 
+import os
 import pickle
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,6 +16,9 @@ import polars as pl
 
 from models.vpd import humidity
 from warehouse.sources.local import digest, sha256
+from warehouse.sources.readers.times import month_name
+
+_KEEP_UNUSED_SECONDS = 60 * 86_400
 
 
 @cache
@@ -30,11 +35,12 @@ class Cache:
     folder: Path
 
     def _path(self, key: object) -> Path:
-        return self.folder / "read" / digest([readers_version(), key])
+        return self.folder / digest([readers_version(), key])
 
     def get(self, key: object) -> object | None:
         try:
-            return pickle.loads(self._path(key).read_bytes())
+            os.utime(path := self._path(key))
+            return pickle.loads(path.read_bytes())
         except (FileNotFoundError, EOFError, pickle.UnpicklingError):
             return None
 
@@ -44,6 +50,12 @@ class Cache:
         with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
             pickle.dump(value, file, protocol=5)
         Path(file.name).replace(path)
+
+    def prune(self) -> None:
+        """Forget what has long gone unused. Sources that are rewritten each month would otherwise fill the disk."""
+        for path in self.folder.glob("*"):
+            if path.stat().st_mtime < time.time() - _KEEP_UNUSED_SECONDS:
+                path.unlink()
 
     def remember[T](self, key: object, compute: Callable[[], T]) -> T:
         value = self.get(key)
@@ -66,6 +78,10 @@ class Context:
     def leave_out(self, count: int | np.integer, item: str, reason: str) -> None:
         if count:
             self.left_out[item, reason] += int(count)
+
+    def leave_out_month(self, month: int) -> None:
+        """Counted once, however many variables have it."""
+        self.left_out["months", f"{month_name(month)} is incomplete"] = 1
 
     def left_out_rows(self) -> pl.DataFrame:
         name = self.setting.split(".")[-1]

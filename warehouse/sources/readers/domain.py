@@ -49,9 +49,7 @@ def covered_km2(cells_of_regions: pl.DataFrame) -> dict[str, float]:
 
 def on_land(maps: Maps, cells_of_regions: pl.DataFrame, variables: Sequence[Variable], context: Context) -> Maps:
     """Drop cells that are known to be mostly sea, but none in a region. A grid with its own mask is left alone."""
-    if ("cells", "they have no data") in context.left_out:
-        return maps
-    land = land_share(maps.cells, variables, context)
+    land = None if maps.is_masked else land_share(maps.cells, variables, context)
     if land is None:
         return maps
     centre = pl.struct("lat", "lon")

@@ -17,7 +17,7 @@ from warehouse.sources.readers import grib, netcdf, units
 from warehouse.sources.readers.context import Context
 from warehouse.sources.readers.files import GRID_KINDS, File, kind_of, members_of_kind, unpacked
 from warehouse.sources.readers.quantities import QUANTITIES, Quantity, identify, run_in_name, scenario_name
-from warehouse.sources.readers.times import Times, decode, month_name
+from warehouse.sources.readers.times import Times, month_name
 from warehouse.sources.readers.variables import Cube, Variable
 
 _MODEL_KEYS = ("model", "climate_model", "gcm", "cmip6_source_id", "driving_model_id", "model_id", "source_id")
@@ -65,6 +65,19 @@ def variables_in(file: File, context: Context) -> list[Variable]:
     return [replace(variable, file=file) for variable in found]
 
 
+def first_map(variable: Variable, context: Context) -> np.ndarray:
+    """The first step in the file's own unit, NaN where missing."""
+
+    def read() -> np.ndarray:
+        with open_cube(variable) as cube:
+            stored = cube.read(slice(0, 1), *(slice(0, size) for size in variable.grid.shape))
+        return (
+            variable.packing.with_nan(stored[0].astype(np.float32)) * variable.packing.scale + variable.packing.offset
+        )
+
+    return context.cache.remember(["map", variable.key], read)
+
+
 def gridded(files: Sequence[File], context: Context) -> list[Variable]:
     """The variables of files that must all be grids."""
     found = []
@@ -83,12 +96,12 @@ def quantity_of(variable: Variable, context: Context) -> str | None:
 
 
 def at_surface(variables: Sequence[Variable], context: Context) -> dict[str, list[Variable]]:
-    """The recognised variables, by quantity."""
+    """The recognised variables, by quantity. Those that the settings name displace the others."""
     found: dict[str, list[Variable]] = {}
     for variable in variables:
         if not variable.is_aloft and (name := quantity_of(variable, context)):
             found.setdefault(name, []).append(variable)
-    return found
+    return {name: [v for v in held if v.name in context.variable_names] or held for name, held in found.items()}
 
 
 def missing(what: str, variables: Sequence[Variable], context: Context) -> InputError:
@@ -109,15 +122,13 @@ def as_fields(variables: Sequence[Variable], name: str) -> list[Field]:
     has_days = any(count > 1 for count in Counter(month for month, _ in lone).values()) or any(
         v.times and v.times.per_day == 1 for v in variables
     )
-    return [_field(variable, quantity, _times(variable, quantity, has_days)) for variable in variables]
+    return [_field(variable, quantity, _times(variable, has_days)) for variable in variables]
 
 
-def _times(variable: Variable, quantity: Quantity, has_days: bool) -> Times:
+def _times(variable: Variable, has_days: bool) -> Times:
     times = variable.times
-    if times is None and quantity.name != "land":
-        raise InputError(f"{variable} has no time axis. Give it a time coordinate with CF units.")
     if times is None:
-        return replace(decode(np.array([1970_01]), "", ""), per_day=0)
+        raise InputError(f"{variable} has no time axis. Give it a time coordinate with CF units.")
     years = re.search(r"_((?:19|20)\d\d)_((?:19|20|21)\d\d)[_.]", variable.file_name)
     if years and (times.month[-1] // 12 < int(years[1]) or times.month[0] // 12 > int(years[2])):
         raise InputError(

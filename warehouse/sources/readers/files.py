@@ -6,7 +6,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -100,9 +100,9 @@ def _gunzip(path: Path, folder: str) -> dict[str, Path]:
 
 def members_of_kind(members: dict[str, Path], *kinds: str) -> dict[str, Path]:
     """Archives also carry notes and metadata, which are passed over."""
-    data = {
-        name: path
-        for name, path in members.items()
-        if not name or not (is_companion(path) or path.suffix.lower() in (".html", ".htm", ".pdf", ".md"))
-    }
-    return {name: path for name, path in data.items() if kind_of(path) in kinds}
+    found = {}
+    for name, path in members.items():
+        with suppress(InputError):
+            if not is_companion(path) and kind_of(path) in kinds:
+                found[name] = path
+    return found

@@ -27,8 +27,8 @@ _COLUMNS = {
     "day": ("fireday", "startday", "dayig", "igday", "day"),
     "acres": ("burnbndac", "racres", "acres", "areaacres", "areaac", "sizeacres"),
     "hectares": ("areaha", "hectares", "sizeha"),
-    "lat": ("burnbndlat", "latitude", "lat"),
-    "lon": ("burnbndlon", "longitude", "long", "lon", "lng"),
+    "lat": ("burnbndlat", "latitude", "lat", "y"),
+    "lon": ("burnbndlon", "longitude", "long", "lon", "lng", "x"),
 }
 _TYPES = {"wf": "wildfire", "rx": "prescribed fire", "unk": "unknown", "wfu": "wildland fire use"}
 _HECTARES_PER_ACRE = 0.40468564224
@@ -71,17 +71,19 @@ def _records(path: Path, file: File) -> pl.DataFrame:
     if sheet.rows.is_empty():
         raise InputError(f"{file}: it lists no fires. Export or download it again.")
     size = columns.get("acres") or columns["hectares"]
-    numbers = sheet.numbers([size, *(columns[role] for role in ("lat", "lon") if role in columns)])
+    degrees = [columns[role] for role in ("lat", "lon") if role in columns]
+    numbers = sheet.numbers([size, *degrees], under_1000=degrees)
     area = numbers[size] * (_HECTARES_PER_ACRE if "acres" in columns else 1)
     sheet.refuse(~area.is_between(0, _LARGEST_FIRE_HA).fill_null(False), size, "which is no fire's size. Mend it")
     absent = pl.repeat(None, len(area), dtype=pl.String, eager=True)
     text = {role: sheet.text(columns[role]) if role in columns else absent for role in ("id", "name", "type")}
     lat, lon = _places(sheet, shapes, text["id"], [numbers.get(columns.get(role, "")) for role in ("lat", "lon")])
+    types = text["type"].fill_null("unknown")
     records = pl.DataFrame(
         {
             "fire_id": text["id"].str.to_uppercase(),
             "fire_name": text["name"],
-            "fire_type": text["type"].str.to_lowercase().replace(_TYPES).fill_null("unknown"),
+            "fire_type": types.replace({t: _TYPES.get(words(t), words(t).replace("_", " ")) for t in types.unique()}),
             "ignition_date": _dates(sheet, columns),
             "area_ha": area,
             "lat": lat,
@@ -94,13 +96,12 @@ def _records(path: Path, file: File) -> pl.DataFrame:
 
 def _dates(sheet: Sheet, columns: dict[str, str]) -> pl.Series:
     column = columns.get("date") or columns["year"]
-    if "date" in columns:
-        dates = sheet.dates(column)
-    else:
+    dates = sheet.dates(column) if "date" in columns else pl.repeat(None, len(sheet.rows), dtype=pl.Date, eager=True)
+    if dates.has_nulls() and {"year", "month"} <= columns.keys():
         parts = sheet.numbers([columns[role] for role in ("year", "month", "day") if role in columns])
         year, month, day = (parts.get(columns.get(role, ""), pl.Series([1])) for role in ("year", "month", "day"))
         stamp = year * 10_000 + month * 100 + day.fill_null(1).clip(1)
-        dates = stamp.cast(pl.Int64).cast(pl.String).str.to_date("%Y%m%d", strict=False)
+        dates = dates.fill_null(stamp.cast(pl.Int64, strict=False).cast(pl.String).str.to_date("%Y%m%d", strict=False))
     sheet.refuse(~dates.dt.year().is_between(1900, 2100).fill_null(False), column, "which gives no date. Mend it")
     return dates
 
@@ -128,6 +129,11 @@ def read_fires(files: Sequence[File], context: Context) -> pl.DataFrame:
     if not found:
         raise InputError(f"{context.setting}: {files[0]} is only part of a shapefile. Name its .shp file.")
     every = pl.concat(found).sort("fire_id", "area_ha", pl.exclude("fire_id", "area_ha"), nulls_last=True)
+    if not (clashes := every.filter(pl.col("ignition_date").n_unique().over("fire_id") > 1)).is_empty():
+        raise InputError(
+            f"{context.setting}: fires that started on different days share the id `{clashes['fire_id'][0]}`. "
+            "Give each fire its own id, or remove the column."
+        )
     by_id = every.unique("fire_id", keep="last", maintain_order=True)
     context.leave_out(len(every) - len(by_id), "fires", "a row of at least that size has the same id")
     likeness = pl.struct("ignition_date", "fire_type", "area_ha", pl.col("lat").round(3), pl.col("lon").round(3))

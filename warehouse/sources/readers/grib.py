@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cftime
 import numpy as np
 
 from models.errors import InputError
@@ -78,10 +77,10 @@ def _grid(eccodes: Any, message: int) -> Grid:
 
 
 def _variable(file: File, member: str, kind: _Kind, grid: Grid, messages: list[tuple[int, ...]]) -> Variable:
+    date, clock, valid = np.array(messages).T[:3]
     # ERA5 dates a month's accumulations by their forecast, which starts on the evening before.
-    is_early = all(date % 100 >= 28 and hour >= 1200 and valid % 100 == 1 for date, hour, valid, *_ in messages)
-    stamps = [(valid, 0) if is_early else (date, hour) for date, hour, valid, *_ in messages]
-    dates = [cftime.datetime(d // 10_000, d // 100 % 100, d % 100, h // 100, calendar="standard") for d, h in stamps]
+    is_early = ((date % 100 >= 28) & (clock >= 1200) & (valid % 100 == 1)).all()
+    steps = times.of_dates(valid if is_early else date, clock // 100 * 3600)
     attrs = {"long_name": kind.name, "units": kind.units, "cell_methods": _METHODS.get(kind.stepType, "")}
     if kind.shortName == "t" and kind.typeOfLevel == "surface":
         attrs["standard_name"] = "surface_temperature"
@@ -90,7 +89,7 @@ def _variable(file: File, member: str, kind: _Kind, grid: Grid, messages: list[t
     address = tuple(number for *_, offset, length in messages for number in (offset, length))
     labels = {"layer": kind.level} if is_soil else {}
     is_aloft = not (is_soil or is_low or kind.typeOfLevel == "surface")
-    return Variable(file, member, kind.shortName, attrs, {}, grid, times.of_dates(dates), address, labels, is_aloft)
+    return Variable(file, member, kind.shortName, attrs, {}, grid, steps, address, labels, is_aloft)
 
 
 @contextmanager

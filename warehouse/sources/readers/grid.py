@@ -82,6 +82,7 @@ class Grid:
         """The side of a square cell of the same size, in degrees."""
         return float(np.sqrt(np.abs(np.median(np.diff(self.lat_edges)) * np.median(np.diff(self.lon_edges)))))
 
+    @cached_property
     def cell_areas(self) -> np.ndarray:
         return np.abs(np.outer(np.diff(_zone_area(self.lat_edges)), np.diff(self.lon_edges).round(9)))
 
@@ -101,7 +102,8 @@ class Grid:
             if west + turn < x[-1] and east + turn > x[0]:
                 _add_shares(shares, start + np.array([turn, 0]), end + np.array([turn, 0]), x, y)
         flips = [axis for axis, centres in enumerate((self.lat, self.lon)) if centres[0] > centres[-1]]
-        return np.flip(shares, tuple(flips)) * self.cell_areas()
+        shares = np.flip(shares, tuple(flips))
+        return np.multiply(shares, self.cell_areas, out=shares)
 
 
 def _segments(polygon: shapely.Geometry) -> tuple[np.ndarray, np.ndarray]:
@@ -177,7 +179,7 @@ def _runs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nd
     """Row, start, stop and value of each stretch of equal, positive values."""
     changes = np.ones((len(matrix), matrix.shape[1] + 1), bool)
     changes[:, 1:-1] = matrix[:, 1:] != matrix[:, :-1]
-    row, column = np.nonzero(changes)
+    row, column = np.divmod(np.flatnonzero(changes), changes.shape[1])
     same = row[:-1] == row[1:]
     row, start, stop = row[:-1][same], column[:-1][same], column[1:][same]
     keep = matrix[row, start] > 0

@@ -65,6 +65,7 @@ def run(jobs: Sequence[Job], weigh: Callable[[Grid], Weights], context: Context)
         if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
             context.say(f"{context.setting}: reduced {len(done):,} of {len(jobs):,} grids.")
             reported = time.monotonic()
+    context.cache.prune()
     return done
 
 

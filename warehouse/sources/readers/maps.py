@@ -15,9 +15,9 @@ from models.errors import InputError
 from models.vpd import humidity
 from warehouse.sources.readers import jobs
 from warehouse.sources.readers.context import Context
-from warehouse.sources.readers.fields import as_fields, at_surface, missing, open_cube, quantity_of
+from warehouse.sources.readers.fields import as_fields, at_surface, first_map, missing, quantity_of
 from warehouse.sources.readers.grid import Grid, cell_weights, signed_longitude
-from warehouse.sources.readers.reduce import Job
+from warehouse.sources.readers.reduce import USUAL_SHARE, Job
 from warehouse.sources.readers.series import Series, combine, shared_months
 from warehouse.sources.readers.times import as_dates, month_name
 from warehouse.sources.readers.variables import Variable
@@ -25,6 +25,8 @@ from warehouse.sources.readers.variables import Variable
 _COARSE_DEGREES = (0.05, 0.1, 0.125, 0.25, 0.5, 1, 1.25, 2, 2.5, 5, 10, 20, 45)
 _LEAST_CELL_SHARE = 0.25
 _FREEZING_SEA_C = -2.5
+_LARGEST_ANOMALY = 15
+_ANOMALY = re.compile(r"anom|ssta", re.I)
 _VPD_RECIPES: tuple[tuple[tuple[str, ...], Callable[..., np.ndarray] | None], ...] = (
     (("vpd",), None),
     (("tas", "hurs"), humidity.vpd_from_relative_humidity),
@@ -41,12 +43,16 @@ class Maps:
     month: np.ndarray
     values: np.ndarray
     cells: pl.DataFrame
+    is_masked: bool
+    """Whether the file itself left cells out, such as the sea."""
 
     def keep(self, is_kept: np.ndarray, reason: str, context: Context) -> Maps:
         context.leave_out(int((~is_kept).sum()), "cells", reason)
         if not is_kept.any():
             raise InputError(f"{context.setting}: no cell is left, as {reason}. Check the files.")
-        return self if is_kept.all() else Maps(self.month, self.values[:, is_kept], self.cells.filter(is_kept))
+        return (
+            self if is_kept.all() else replace(self, values=self.values[:, is_kept], cells=self.cells.filter(is_kept))
+        )
 
     def rows(self, column: str) -> pl.DataFrame:
         """In order of month, latitude and longitude."""
@@ -109,21 +115,24 @@ def _read(layers: Sequence[tuple[list[Job], float]], area: shapely.Geometry, mos
     data_km2 = np.min([s.area for s in series], axis=0)
     cells = _cells(onto, wanted).with_columns(data_km2=data_km2.round(3)).with_row_index().sort("lat", "lon")
     order = cells["index"].to_numpy()
-    has_data = (data_km2 >= _LEAST_CELL_SHARE * onto.cell_areas()[wanted])[order]
+    has_data = (data_km2 >= _LEAST_CELL_SHARE * onto.cell_areas[wanted])[order]
+    if not has_data.any():
+        raise InputError(f"{first} has next to no data in the domain or the regions. Check its extent, and `domain`.")
     context.leave_out(int((~has_data).sum()), "cells", "they have no data")
-    maps = Maps(months, sum(parts[1:], parts[0]).take(order[has_data], axis=1), cells.drop("index").filter(has_data))
+    values = sum(parts[1:], parts[0]).take(order[has_data], axis=1)
+    maps = Maps(months, values, cells.drop("index").filter(has_data), not has_data.all())
     return _without_gaps(maps, series[0], context)
 
 
 def _without_gaps(maps: Maps, series: Series, context: Context) -> Maps:
-    """Scattered gaps cost their cells. A month that lacks half the map is a gap in time, or unfinished if last."""
+    """Scattered gaps cost their cells. A last month with many more is unfinished; half a map is a gap in time."""
     is_gap = np.isnan(maps.values)
-    is_thin = is_gap.sum(axis=1) > 0.5 * is_gap.shape[1]
-    if len(is_thin) > 1 and is_thin[-1]:
-        context.leave_out(1, "months", f"{month_name(maps.month[-1])} is incomplete")
-        return _without_gaps(Maps(maps.month[:-1], maps.values[:-1], maps.cells), series, context)
-    if is_thin.any():
-        month = month_name(maps.month[is_thin.argmax()])
+    gaps, cells = is_gap.sum(axis=1), is_gap.shape[1]
+    if len(gaps) > 1 and gaps[-1] > gaps[:-1].max() + (1 - USUAL_SHARE) * cells:
+        context.leave_out_month(maps.month[-1])
+        return _without_gaps(replace(maps, month=maps.month[:-1], values=maps.values[:-1]), series, context)
+    if gaps.max() > cells / 2:
+        month = month_name(maps.month[gaps.argmax()])
         raise InputError(f"{series.source} has a gap in time: most cells are missing in {month}. Add the missing data.")
     is_whole = ~is_gap.any(axis=0)
     if not is_whole.all():
@@ -139,14 +148,8 @@ def land_share(cells: pl.DataFrame, variables: Sequence[Variable], context: Cont
         if name not in found or found[name][0].grid.spacing > 2.1 * grid.spacing:
             continue
         variable = found[name][0]
-        with open_cube(variable) as cube:
-            stored = cube.read(slice(0, 1), *(slice(0, size) for size in variable.grid.shape))[0].astype(np.float32)
-        has_data = ~np.isnan(stored) & ~np.isin(stored, np.array(variable.packing.fills, np.float32))
-        if name == "land":
-            values = np.where(has_data, stored * variable.packing.scale + variable.packing.offset, 0)
-            is_land = values > values.max() / 2
-        else:
-            is_land = has_data if name == "soil_moisture" else ~has_data
+        values = first_map(variable, context)
+        is_land = values > np.nanmax(values) / 2 if name == "land" else np.isnan(values) == (name == "sst")
         if is_land.any() and not is_land.all():
             weights = cell_weights(variable.grid, grid, np.ones(grid.shape, bool))
             so_far = np.pad(np.cumsum(is_land, axis=1), ((0, 0), (1, 0)))
@@ -170,14 +173,10 @@ def read_sst(variables: Sequence[Variable], soil: Sequence[Variable], most_cells
     name = "sst" if "sst" in found else "skin"
     if name not in found:
         raise missing("sea surface temperature (`sst`)", variables, context)
-    fields = as_fields(found[name], name)
-    # An anomaly in kelvins is the same number in °C.
-    fields = [
-        replace(f, offset=f.scale / f.variable.packing.scale * f.variable.packing.offset)
-        if _is_anomaly(f.variable)
-        else f
-        for f in fields
-    ]
+    fields = as_fields([v for v in found[name] if not _ANOMALY.search(v.name)] or found[name], name)
+    if np.nanmax(np.abs(first_map(fields[0].variable, context)), initial=0) < _LARGEST_ANOMALY:
+        # An anomaly is a difference, so kelvins are degrees Celsius as they are.
+        fields = [replace(f, offset=f.scale / f.variable.packing.scale * f.variable.packing.offset) for f in fields]
     maps = _read([(jobs.plan([fields]), 1)], globe, most_cells, context)
     if name == "sst":
         return maps
@@ -189,11 +188,6 @@ def read_sst(variables: Sequence[Variable], soil: Sequence[Variable], most_cells
         )
     maps = maps.keep(land < 0.01, "they hold land", context)
     return maps.keep(maps.values.min(axis=0) > _FREEZING_SEA_C, "they hold sea ice in some month", context)
-
-
-def _is_anomaly(variable: Variable) -> bool:
-    text = " ".join([variable.name, variable.attrs.get("long_name", ""), variable.attrs.get("standard_name", "")])
-    return bool(re.search(r"anom|\bssta\b", text, re.I))
 
 
 def read_vpd(variables: Sequence[Variable], area: shapely.Geometry, most_cells: int, context: Context) -> Maps:

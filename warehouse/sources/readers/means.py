@@ -75,7 +75,8 @@ def _means(sheet: Sheet, keys: Sequence[str]) -> pl.DataFrame:
     if "scenario" in found:
         found["scenario"] = found["scenario"].replace({s: scenario_name(s) for s in found["scenario"].unique()})
     measures = {name: held for name in sheet.rows.columns if (held := _measure(name))}
-    for name, values in sheet.numbers(list(measures)).items():
+    small = [name for name, (measure, _) in measures.items() if measure != "pr"]
+    for name, values in sheet.numbers(list(measures), under_1000=small).items():
         measure, unit = measures[name]
         if measure in found:
             raise InputError(f"{sheet.file}: `{name}` and another column hold the same quantity. Remove one.")

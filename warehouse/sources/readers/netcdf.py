@@ -93,10 +93,19 @@ def describe(path: Path, file: File, member: str) -> list[Variable]:
 
 def _require_whole(dataset: netCDF4.Dataset, path: Path, file: File) -> None:
     """The library reads zeros past the end of a NetCDF-3 file, and says nothing."""
-    if dataset.data_model.startswith("NETCDF3"):
-        needed = sum(array.size * array.dtype.itemsize for array in dataset.variables.values())
-        if path.stat().st_size < needed:
-            raise InputError(f"{file}: the NetCDF file is cut short. Download it again.")
+    if not dataset.data_model.startswith("NETCDF3"):
+        return
+
+    def padded(value: object) -> int:
+        return -(-(len(value) if isinstance(value, str) else np.asarray(value).nbytes) // 4) * 4
+
+    arrays = list(dataset.variables.values())
+    holders: list[Any] = [dataset, *arrays]
+    header = 32 + sum(8 + padded(dim) for dim in dataset.dimensions)
+    header += sum(28 + padded(array.name) + 4 * array.ndim for array in arrays)
+    header += sum(12 + padded(a) + padded(h.getncattr(a)) for h in holders for a in h.ncattrs())
+    if path.stat().st_size < header + sum(array.size * array.dtype.itemsize for array in arrays):
+        raise InputError(f"{file}: the NetCDF file is cut short. Download it again.")
 
 
 def _numbers(array: netCDF4.Variable) -> np.ndarray:

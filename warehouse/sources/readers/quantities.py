@@ -1,6 +1,7 @@
 """What each source calls each quantity, and which values are plausible. A new source is a few more names here."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from warehouse.sources.readers.variables import Variable
@@ -29,20 +30,20 @@ QUANTITIES = {
             "tasmax",
             "daily maximum temperature",
             *_TEMPERATURE,
-            r"tasmax|tmax|tmmx|mx2t|(daily_|monthly_)?max(imum)?_.*temperature.*",
+            rf"tasmax|tmax|tmmx|mx2t|(daily_|monthly_)?max(imum)?_(.*_)?temperature{_NEAR_SURFACE}",
         ),
         Quantity(
             "tasmin",
             "daily minimum temperature",
             *_TEMPERATURE,
-            r"tasmin|tmin|tmmn|mn2t|(daily_|monthly_)?min(imum)?_.*temperature.*",
+            rf"tasmin|tmin|tmmn|mn2t|(daily_|monthly_)?min(imum)?_(.*_)?temperature{_NEAR_SURFACE}",
         ),
         Quantity(
             "tas",
             "air temperature",
             *_TEMPERATURE,
             r"tas|t|air|t2m?|(var_|avg_)?2t|tmp|temp|tmean|tavg|tmp2m(_.*)?|tmp_gds\d_htgl.*"
-            r"|(mean_|2_?m_|2_metre_|near_surface_)?(air_)?temperature",
+            r"|(daily_|monthly_)?(mean_|2_?m_|2_metre_|near_surface_)?(air_)?temperature",
         ),
         Quantity(
             "dew_point",
@@ -114,10 +115,7 @@ QUANTITIES = {
             10_000,
             r"soilw(_.*)?|(var_)?swvl?_?\d|ussl|vsw|mrsos?|sm|(sc_?)?pdsi|.*soil_(moisture|wetness|water).*",
         ),
-        Quantity(
-            "land", "land fraction", "1", -0.01, 1.01, r"lsm|land|sftlf|land_(sea_|binary_)?mask|land_area_fraction"
-        ),
-        Quantity("ice", "sea ice fraction", "1", -0.01, 1.01, r"ci|siconc|icec(_.*)?|sea_ice_area_fraction"),
+        Quantity("land", "land mask", None, -0.01, 101, r"lsm|land|sftlf|land_(sea_|binary_)?mask|land_area_fraction"),
     )
 }
 
@@ -131,7 +129,7 @@ _SCENARIO = r"historical|(rcp|ssp)[-_ .]?\d[-_.]?\d([-_.]?\d)?(?!\d)"
 
 def words(text: str) -> str:
     """In lower case, with `_` between words."""
-    return re.sub(r"[\W_]+", "_", text.lower()).strip("_")
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", text).casefold()).strip("_")
 
 
 def named(text: str) -> Quantity | None:

@@ -42,11 +42,7 @@ class Job:
 
     @property
     def key(self) -> list[object]:
-        fields = [
-            [v.file.sha256, v.member, v.name, v.address, f.quantity.name, f.scale, f.offset, f.times.per_day]
-            for f in self.fields
-            for v in [f.variable]
-        ]
+        fields = [[f.variable.key, f.quantity.name, f.scale, f.offset, f.times.per_day] for f in self.fields]
         return [fields, self.starts, self.steps, self.formula and self.formula.__name__]
 
 
@@ -104,12 +100,11 @@ def _sum_tile(job: Job, cubes: list[Cube], steps: slice, rows: slice, columns: s
     parts, values = [], []
     for field, cube, start in zip(job.fields, cubes, job.starts, strict=True):
         stored = cube.read(slice(start + steps.start, start + steps.stop), rows, columns)
-        block, fills = np.ascontiguousarray(stored, np.float32), field.variable.packing.fills
-        parts.append(_sum_block(block, fills, weights))
+        block, packing = np.ascontiguousarray(stored, np.float32), field.variable.packing
+        parts.append(_sum_block(block, packing.fills, weights))
         if job.formula is None:
             return parts[0]
-        is_fill = (block == np.float32(fills[0])) | (block == np.float32(fills[1]))
-        values.append(np.where(is_fill, np.nan, block) * np.float32(field.scale) + np.float32(field.offset))
+        values.append(packing.with_nan(block) * np.float32(field.scale) + np.float32(field.offset))
     assert job.formula
     with np.errstate(all="ignore"):  # values that overflow are refused later, by name
         derived = _sum_block(job.formula(*values), (np.nan, np.nan), weights)

@@ -79,21 +79,23 @@ def _within_domain(polygons: list[shapely.Geometry], domain: Box | None) -> np.n
 
 def read_regions(files: Sequence[File], sets: Sequence[RegionSet], domain: Box | None, context: Context) -> Regions:
     """Every set's regions. A region wholly outside the domain keeps its shape, and will be found to lack data."""
+    by_set = [[file for file in files if file.entry == entry] for entry in range(len(sets))]
+    labels = [chosen.set or chosen.name for chosen in sets]
+    # Sets that would share a label are told apart by their files' names, or else by their place in the list.
+    for others in ([own[0].path.stem for own in by_set], [f"{label} {i + 1}" for i, label in enumerate(labels)]):
+        labels = [other if labels.count(label) > 1 else label for label, other in zip(labels, others, strict=True)]
 
     def read() -> tuple[Regions, dict[tuple[str, str], int]]:
         regions = Regions([], {})
-        for entry, chosen in enumerate(sets):
-            label = chosen.set or chosen.name
-            if label in regions.unnamed:
-                raise InputError(f"{context.setting}: two sets are called `{label}`. Give each its own `set`.")
-            named, regions.unnamed[label] = _read_set([f for f in files if f.entry == entry], chosen, domain, context)
+        for label, chosen, own in zip(labels, sets, by_set, strict=True):
+            named, regions.unnamed[label] = _read_set(own, chosen, domain, context)
             regions.named.extend(Region(name, label, shape) for name, shape in named.items())
         _require_unique(regions.named, context.setting)
         regions.named.sort(key=lambda region: region.name)
         return regions, dict(context.left_out)
 
-    options = [chosen.model_dump(exclude={"path"}) for chosen in sets]
-    regions, left_out = context.cache.remember(["regions", [(f.entry, f.sha256) for f in files], options, domain], read)
+    key = [[(file.entry, file.sha256) for file in files], [(s.name, s.exclude) for s in sets], labels, domain]
+    regions, left_out = context.cache.remember(key, read)
     dict.update(context.left_out, left_out)
     return regions
 
@@ -104,8 +106,8 @@ def _read_set(
     excluded = {"", *(name.casefold() for name in chosen.exclude)}
     by_name: dict[str, list[shapely.Geometry]] = defaultdict(list)
     unnamed: list[shapely.Geometry] = []
-    for file in files:
-        for name, polygons in {}.items() if is_companion(file.path) else read_polygons(file, chosen.name).items():
+    for file in (file for file in files if not is_companion(file.path)):
+        for name, polygons in read_polygons(file, chosen.name).items():
             (unnamed if name.casefold() in excluded else by_name[name]).extend(polygons)
     context.leave_out(len(unnamed), "polygons", "they have no name, or an excluded one")
     named = {}

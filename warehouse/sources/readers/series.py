@@ -64,7 +64,7 @@ def combine(jobs: Sequence[Job], results: Mapping[Job, Months], context: Context
         raise InputError(f"{source} holds no whole month, only days of {month_name(min(merged))}. Add the other days.")
     _require_consecutive(whole, merged)
     for month in merged.keys() - whole:
-        context.left_out["months", f"{month_name(month)} is incomplete"] = 1
+        context.leave_out_month(month)
     if preliminary := [month for month in whole if merged[month].is_preliminary]:
         context.say(f"{context.setting}: data from {month_name(preliminary[0])} on are preliminary, and may change.")
     values = np.stack([merged[month].values for month in whole])

@@ -37,10 +37,14 @@ def read_layer(
 
 
 def _in_degrees(shapes: np.ndarray, crs: str | None, file: File) -> np.ndarray:
-    if crs and not pyproj.CRS(crs).is_geographic:
-        # An edge that is straight on the map is curved in degrees.
-        shapes = shapely.segmentize(shapes, 20_000 / pyproj.CRS(crs).axis_info[0].unit_conversion_factor)
-        project = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform
+    if crs:
+        if (system := pyproj.CRS(crs)).is_projected:
+            # An edge that is straight on the map is curved in degrees.
+            shapes = shapely.segmentize(shapes, 20_000 / system.axis_info[0].unit_conversion_factor)
+        try:
+            project = pyproj.Transformer.from_crs(system, "EPSG:4326", always_xy=True).transform
+        except pyproj.exceptions.ProjError:
+            raise InputError(f"{file}: its coordinate system, {system.name}, is no map of the Earth. Set it.") from None
         shapes = shapely.transform(shapes, project, interleaved=False)
     if (np.abs(shapely.bounds(shapes)) > [360, 90, 360, 90]).any():
         cause = "does not fit its coordinates" if crs else "is missing, and its coordinates are not degrees"

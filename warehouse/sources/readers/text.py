@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -53,17 +53,17 @@ class Sheet:
         values = self.text(column)
         return values.set(values.str.to_lowercase().is_in(_ABSENT).fill_null(False), None)
 
-    def numbers(self, columns: list[str]) -> dict[str, pl.Series]:
+    def numbers(self, columns: Sequence[str], under_1000: Sequence[str] = ()) -> dict[str, pl.Series]:
         """Each column's decimal mark is the one that all its values allow, or else that the other columns use."""
         texts = {
-            c: self._filled(c)
-            .str.replace_all(r"(\d)[ '\u2019](\d{3})", "$1$2")
-            .str.replace_all(r"[ '\u2019](\d{3})", "$1")
-            .str.replace("\u2212", "-")
-            for c in columns
-            if self.rows[c].dtype == pl.String
+            column: self._filled(column).str.replace_all(r"\b[ '\u2019](\d{3})\b", "$1").str.replace("\u2212", "-")
+            for column in columns
+            if self.rows[column].dtype == pl.String
         }
         marks = {c: {m for m, form in _NUMBER.items() if text.str.contains(form).all()} for c, text in texts.items()}
+        for column in texts.keys() & under_1000:
+            if len(marks[column]) == 2:
+                marks[column] = {m for m in _NUMBER if texts[column].str.contains(m, literal=True).any()} or {*_NUMBER}
         used = {mark for allowed in marks.values() if len(allowed) == 1 for mark in allowed}
         found = {c: self.rows[c].cast(pl.Float64).fill_nan(None) for c in columns if c not in texts}
         for column, text in texts.items():

@@ -23,8 +23,9 @@ def month_name(month: int) -> str:
 def days_in(months: np.ndarray, calendar: str = "standard") -> np.ndarray:
     if calendar == "360_day":
         return np.full(len(months), 30)
-    if calendar in ("noleap", "all_leap"):
-        return _MONTH_LENGTHS[months % 12] + ((months % 12 == 1) & (calendar == "all_leap"))
+    if calendar in ("noleap", "all_leap", "julian"):
+        is_leap = months // 12 % 4 == 0 if calendar == "julian" else calendar == "all_leap"
+        return _MONTH_LENGTHS[months % 12] + ((months % 12 == 1) & is_leap)
     return (as_dates(months + 1) - as_dates(months)).astype(int)
 
 
@@ -60,51 +61,57 @@ class Times:
 
 def decode(values: np.ndarray, units: str, calendar: str, bounds: np.ndarray | None = None) -> Times:
     """Read a CF time axis, or whole numbers such as 20240131. Raises `ValueError` with the cause."""
-    calendar = _CALENDAR_NAMES.get(calendar.lower(), calendar.lower())
     if not len(values) or not np.isfinite(values).all():
         raise ValueError("its time axis is empty or has missing values")
     if " since " not in units:
-        return of_dates(_plain_dates(values, units))
+        dates = values.astype(np.int64) if values.max() > 1e6 else values.astype(np.int64) * 100 + 1
+        if not 1800_01_01 <= dates.min() <= dates.max() <= 2300_12_31:
+            found = f"the units `{units}`" if units else "no units"
+            raise ValueError(f"its time axis has {found}, where CF asks for units such as `days since 1900-01-01`")
+        return of_dates(dates, np.zeros_like(dates))
+    calendar = _CALENDAR_NAMES.get(calendar.lower(), calendar.lower())
     if units.lower().startswith("month"):
         calendar = "360_day"
-    lengths = None
+    # Some producers stamp a period at its end; others leave rubbish in the bounds.
+    if bounds is None or not ((bounds[:, 0] <= values) & (values <= bounds[:, 1]) & (np.abs(bounds).T < 1e19)).all():
+        bounds = np.stack([values, values], axis=1)
+    values = bounds.mean(axis=1)
     try:
-        # Some producers stamp a period at its end; others leave rubbish in the bounds.
-        if bounds is not None and ((bounds[:, 0] <= values) & (values <= bounds[:, 1]) & (bounds[:, 1] < 1e18)).all():
-            zero, one = cftime.num2date([0, 1], units, calendar)
-            lengths = np.diff(bounds)[:, 0] * (one - zero).total_seconds() / _DAY
-            values = bounds.mean(axis=1)
-        dates = cftime.num2date(values, units, calendar)
+        first, last, zero, one = cftime.num2date([values.min(), values.max(), 0, 1], units, calendar)
     except (ValueError, OverflowError, TypeError) as error:
         raise ValueError(f"its time axis, in `{units}`, cannot be decoded ({error})") from None
-    return of_dates(list(dates), lengths)
+    if not 1600 <= first.year <= last.year <= 2500:
+        raise ValueError(f"its time axis, in `{units}`, runs from the year {first.year} to {last.year}")
+    # Counting from the first date is a hundred times faster than a date object for each step.
+    unit = (one - zero).total_seconds()
+    months = np.arange(first.year * 12 + first.month - 1, last.year * 12 + last.month + 1)
+    starts = np.r_[0, np.cumsum(days_in(months, first.calendar))]
+    seconds = (values - values.min()) * unit + (first.day - 1) * _DAY + first.hour * 3600 + first.minute * 60
+    days, second = np.divmod(np.round((seconds + first.second) / 60).astype(np.int64) * 60, _DAY)
+    index = starts.searchsorted(days, "right") - 1
+    return _checked(
+        months[index], days - starts[index] + 1, second, first.calendar, np.diff(bounds)[:, 0] * unit / _DAY
+    )
 
 
-def _plain_dates(values: np.ndarray, units: str) -> list[cftime.datetime]:
-    numbers = values.astype(np.int64)
-    if 1800_01 <= numbers.min() <= numbers.max() <= 2300_12:
-        numbers = numbers * 100 + 1
-    if not 1800_01_01 <= numbers.min() <= numbers.max() <= 2300_12_31:
-        found = f"the units `{units}`" if units else "no units"
-        raise ValueError(f"its time axis has {found}, where CF asks for units such as `days since 1900-01-01`")
-    return [cftime.datetime(n // 10_000, n // 100 % 100, n % 100, calendar="standard") for n in numbers]
+def of_dates(dates: np.ndarray, second: np.ndarray) -> Times:
+    """Steps at dates such as 20240131, and these seconds of the day."""
+    month = dates // 10_000 * 12 + dates // 100 % 100 - 1
+    return _checked(month, dates % 100, second, "standard", np.zeros(len(dates)))
 
 
-def of_dates(dates: list[cftime.datetime], lengths: np.ndarray | None = None) -> Times:
-    """Steps at these dates, which last `lengths` days if that is known."""
-    parts = [(d.year * 12 + d.month - 1, d.day, d.hour * 3600 + d.minute * 60 + d.second) for d in dates]
-    month, day, second = np.array(parts).T
-    calendar = dates[0].calendar
+def _checked(month: np.ndarray, day: np.ndarray, second: np.ndarray, calendar: str, lengths: np.ndarray) -> Times:
+    """`lengths` are the days that each step lasts by its bounds, or 0."""
     gaps = np.diff(day + second / _DAY) + np.diff(month) * days_in(month[:-1], calendar)
     if (gaps <= 0).any():
         at = int(np.argmax(gaps <= 0)) + 1
         raise ValueError(f"its time axis repeats or runs backwards at {month_name(month[at])}-{day[at]:02}")
-    if not len(gaps) and lengths is not None and lengths[0] > 0:
+    if not len(gaps) and lengths[0] > 0:
         gaps = lengths
     times = Times(month, day, second, np.zeros(len(month), bool), calendar, _per_day(gaps) if len(gaps) else None)
     if times.per_day != 0:
         return times
-    if lengths is not None and len(times) > 1 and lengths[-1] < 27 <= lengths[:-1].min():
+    if len(times) > 1 and lengths[-1] < 27 <= lengths[:-1].min():
         times = times[:-1]  # by its own bounds, the last month is not over
     if np.ptp(times.day) > 4 or (np.diff(times.month) == 0).any():
         raise ValueError(f"its monthly stamps drift through the month, so its calendar is probably not `{calendar}`")

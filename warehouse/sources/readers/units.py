@@ -48,7 +48,7 @@ def _affine(source: str, target: str) -> tuple[float, float] | None:
 
 def conversion(units: str, quantity: Quantity) -> tuple[float, float]:
     """The scale and offset that lead to the quantity's unit. Raises `ValueError` with the cause."""
-    if quantity.unit is None or (not units and quantity.unit == "1"):
+    if quantity.unit is None:
         return 1.0, 0.0
     if not units:
         raise ValueError(f"has no units. Give them, such as `{quantity.unit}`")

@@ -18,6 +18,11 @@ class Packing:
     offset: float = 0.0
     fills: tuple[float, float] = (np.nan, np.nan)
 
+    def with_nan(self, stored: np.ndarray) -> np.ndarray:
+        """Stored numbers, as 32-bit floats, with NaN for the fills."""
+        first, second = np.array(self.fills, np.float32)
+        return np.where((stored == first) | (stored == second), np.nan, stored)
+
 
 @dataclass(frozen=True, eq=False)
 class Variable:
@@ -40,11 +45,15 @@ class Variable:
     packing: Packing = Packing()
 
     @property
+    def key(self) -> list[object]:
+        return [self.file.sha256, self.member, self.name, self.address]
+
+    @property
     def file_name(self) -> str:
         return self.member.rsplit("/", 1)[-1] or self.file.path.name
 
     def __str__(self) -> str:
-        return f"{self.file}: `{self.name}`"
+        return f"{self.file}: `{self.name}`" + "".join(f" at {dim} {label}" for dim, label in self.labels.items())
 
 
 @dataclass(frozen=True)

@@ -35,9 +35,9 @@ def verify(path: Path, setting: str, name_column: str = "") -> list[date]:
     if not variables:
         raise InputError(f"{file}: this is not a NetCDF or GRIB file. Download it again.")
     found = at_surface(variables, context)
-    if not found:
+    if not found.keys() - {"land"}:
         raise missing("a quantity that is used", variables, context)
-    fields = [field for name, held in found.items() for field in as_fields(held, name)]
+    fields = [field for name, held in found.items() if name != "land" for field in as_fields(held, name)]
     return as_dates(np.array(sorted(set.intersection(*map(_whole_months, fields))), int)).tolist()
 
 

@@ -13,6 +13,7 @@ from warehouse.sources.readers.fields import as_fields, at_surface, missing, run
 from warehouse.sources.readers.files import File
 from warehouse.sources.readers.grid import polygon_weights
 from warehouse.sources.readers.means import read_means
+from warehouse.sources.readers.quantities import words
 from warehouse.sources.readers.reduce import Job
 from warehouse.sources.readers.regions import Region, coverage_pct
 from warehouse.sources.readers.runs import RUN_KEYS, finish, split_history
@@ -31,12 +32,16 @@ def read_weather(
     return finish(rows, ["region"], context), covered
 
 
-def read_climate(files: Sequence[File], regions: Sequence[Region], least_pct: float, context: Context) -> pl.DataFrame:
-    """The weather of each climate model and scenario, in the regions that the run covers."""
-    rows, _ = _read(files, regions, RUN_KEYS, least_pct, context)
+def read_climate(
+    files: Sequence[File], regions: Sequence[Region], included: Sequence[str], least_pct: float, context: Context
+) -> pl.DataFrame:
+    """The weather of each climate model and scenario, in those of the included regions that the run covers."""
+    rows = _read(files, regions, RUN_KEYS, least_pct, context)[0].filter(pl.col("region").is_in(included))
+    model = pl.col("climate_model")
+    rows = rows.with_columns(model.first().over(model.str.to_lowercase()))
     if rows.is_empty():
         raise InputError(
-            f"{context.setting}: no run covers {least_pct:g}% of any region. "
+            f"{context.setting}: no run covers {least_pct:g}% of a region with observed weather. "
             "Check that the files and the regions are for the same area."
         )
     return split_history(finish(rows, [*RUN_KEYS, "region"], context), context)
@@ -68,9 +73,9 @@ def _read(
 
 
 def _with_known_regions(rows: pl.DataFrame, regions: Sequence[Region], context: Context) -> pl.DataFrame:
-    """Names are matched whatever their letter case."""
-    names = {" ".join(r.name.casefold().split()): r.name for r in regions} | {r.name: r.name for r in regions}
-    matches = {name: names.get(name) or names.get(name.casefold()) for name in rows["region"].unique().sort()}
+    """Names are matched whatever their letter case and punctuation."""
+    exact, plain = {region.name for region in regions}, {words(region.name): region.name for region in regions}
+    matches = {name: name if name in exact else plain.get(words(name)) for name in rows["region"].unique().sort()}
     unknown = [name for name, match in matches.items() if match is None]
     if len(unknown) == len(matches):
         raise InputError(
@@ -85,7 +90,7 @@ def _with_known_regions(rows: pl.DataFrame, regions: Sequence[Region], context: 
 
 
 def _plan(variables: Sequence[Variable], context: Context) -> dict[str, list[Job]]:
-    """The jobs of one run, by measure. `gusts` are the daily speeds behind the month's highest."""
+    """The jobs of one run, by measure. Beside a monthly `wind`, `daily_wind` gives just the highest day."""
     found = at_surface(variables, context)
     temperatures = ["tas"] if "tas" in found else ["tasmin", "tasmax"]
     if not all(name in found for name in temperatures):
