@@ -48,13 +48,29 @@ class Distribution:
         return crps_lognormal(observed - self.known, self.rest, self.sigma)
 
 
+@dataclass(frozen=True)
+class Parameters:
+    """How many parameters a model spends, in effect, on one season of one place."""
+
+    slope: float
+    other: float
+
+    def inflation(self, years: float, distance: np.ndarray) -> np.ndarray:
+        """New squared errors over those in training, at this many standard deviations from the mean training time.
+
+        Errors in training are too small by what the fit absorbed. New ones are larger by the error of the fit, most
+        of all where the trend is carried beyond the training years.
+        """
+        return (years + self.other + self.slope * distance**2) / max(years - self.other - self.slope, 1)
+
+
 def calibrate(
-    record: MonthlyRecord, fold: Fold, by_lead: Iterable[tuple[np.ndarray, np.ndarray]], fitted: float
+    record: MonthlyRecord, fold: Fold, by_lead: Iterable[tuple[np.ndarray, np.ndarray]], spent: Parameters
 ) -> Distribution:
     """Give a fold's forecasts the relative error that the model made in training, for their place, season and lead.
 
     `by_lead` gives what is known and the forecast of the rest, as `(case, cell)`, for the starts `cases(fold)`.
-    `fitted` is how many parameters the model spends on one season of one place. Regions have errors of their own.
+    A region's spread comes from the errors of its own mean.
     """
     past, shares = np.flatnonzero(fold.training), record.shares.astype(np.float32)
     calendar, observed, count = calendar_index(record.centres), record.places.astype(np.float32), len(past)
@@ -66,10 +82,7 @@ def calibrate(
         errors = observed[past[verified] + lead] - known[verified] - size
         error, size = (calendar_sums(np.square(values), calendar[past[verified]]) for values in (errors, size))
         relative = smooth(np.sqrt(error / (size + TINY_HPA**2)))[calendar[fold.starts]]
-        # Errors in training are too small by what the fit absorbed. New ones are larger by the error of the fit, most
-        # of all where the trend is carried beyond the training years.
-        leverage = np.square((fold.starts + lead - past.mean()) / past.std())
-        inflation = (count / 12 + fitted - 1 + leverage) / max(count / 12 - fitted, 1)
+        inflation = spent.inflation(count / 12, (fold.starts + lead - past.mean()) / past.std())
         found.append(np.stack([known[count:], rest[count:], relative**2 * inflation[:, None]], dtype=np.float32))
     return Distribution.of(*np.stack(found, axis=2))
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+from scipy.linalg import block_diag
 
 from models.vpd.options import LeadOptions
 from models.vpd.outlook.distribution import Distribution
@@ -37,20 +38,20 @@ def ensemble(
 def _simulate(record: MonthlyRecord, members: int, horizon: int, rng: np.random.Generator) -> np.ndarray:
     """What noise adds to each region's coming months, as `(member, month, region)` in hPa.
 
-    A region follows the LIM's state and its own last month, which carries what the EOFs leave out. The noise of a
-    step is that of one past month, for all components and regions together, so it keeps their dependence.
+    A region follows the LIM's state, plus a damped remainder for what the EOFs leave out. The noise of a step is
+    that of one past month, for all components and remainders together, so it keeps their dependence.
     """
     state = fit_state(record, np.ones(len(record.months), bool))
     components, propagator = monthly_lim(state, truncations(state)[-1])
     scale = state.scale @ record.shares
     regional = (state.vpd * state.scale[state.calendar]) @ record.shares / scale[state.calendar]
-    fits = [np.linalg.lstsq(np.column_stack([components, own])[:-1], own[1:], rcond=1e-3)[0] for own in regional.T]
-    forcing, memory = np.array(fits).T[:-1], np.array(fits).T[-1]
-    step = np.block([[propagator, forcing], [np.zeros_like(forcing.T), np.diag(memory)]])
-    history = np.hstack([components, regional])
-    noise = history[1:] - history[:-1] @ step
+    loadings = np.linalg.lstsq(components, regional)[0]
+    remainder = regional - components @ loadings
+    memory = (remainder[1:] * remainder[:-1]).sum(axis=0) / (np.square(remainder).sum(axis=0) + 1e-12)
+    history, step = np.hstack([components, remainder]), block_diag(propagator, np.diag(memory))
+    noise, to_regions = history[1:] - history[:-1] @ step, np.vstack([loadings, np.eye(len(memory))])
     current, months = np.zeros((members, len(step))), []
     for ahead in range(1, horizon + 1):
         current = current @ step + noise[rng.integers(len(noise), size=members)]
-        months.append(current[:, len(propagator) :] * scale[(state.calendar[-1] + ahead) % 12])
+        months.append(current @ to_regions * scale[(state.calendar[-1] + ahead) % 12])
     return np.stack(months, axis=1)

@@ -5,16 +5,15 @@ from numpy.typing import ArrayLike
 
 from models.verification.folds import OVERLAP, Fold
 from models.vpd.outlook.cycle import calendar_means, calendar_sums, smooth
-from models.vpd.outlook.distribution import Distribution, calibrate, cases
+from models.vpd.outlook.distribution import Distribution, Parameters, calibrate, cases
 from models.vpd.outlook.dynamics import forecast_departures
 from models.vpd.outlook.record import MonthlyRecord, training_months
 from models.vpd.outlook.state import fit_state, standardize
 from models.vpd.outlook.trend import TINY_HPA, least_squares_trend
 
-_LINE_PARAMETERS = 2.0
-_DAMPING_PARAMETERS = 0.5
-_DYNAMICS_PARAMETERS = 1.5
-"""What the penalised regressions cost on top of a season's mean and slope, judged by their errors on unseen years."""
+_OUTLOOK_PARAMETERS = Parameters(slope=0.5, other=2.5)
+"""The shrunk slope is shared between seasons; the mean costs 1, and the penalised regressions about 1.5."""
+_BASELINE_PARAMETERS = Parameters(slope=1, other=1.5)
 
 
 def outlook(record: MonthlyRecord, fold: Fold, max_lead: int) -> Distribution:
@@ -29,7 +28,7 @@ def outlook(record: MonthlyRecord, fold: Fold, max_lead: int) -> Distribution:
         known = sum((observed[last - back] / 3 for back in range(3 - lead)), np.zeros_like(months[:, 0]))
         return known, unobserved_part(months, lead)
 
-    return calibrate(record, fold, map(at_lead, range(1, max_lead + 1)), _LINE_PARAMETERS + _DYNAMICS_PARAMETERS)
+    return calibrate(record, fold, map(at_lead, range(1, max_lead + 1)), _OUTLOOK_PARAMETERS)
 
 
 def unobserved_part(months: np.ndarray, lead: int) -> np.ndarray:
@@ -56,7 +55,7 @@ def trend_persistence(record: MonthlyRecord, fold: Fold, max_lead: int) -> Distr
         mean = line[starts + lead] + deviation[starts + lead] * damping[calendar[starts]] * departures[starts]
         return np.zeros_like(mean), np.maximum(mean, TINY_HPA)
 
-    return calibrate(record, fold, map(at_lead, range(1, max_lead + 1)), _LINE_PARAMETERS + _DAMPING_PARAMETERS)
+    return calibrate(record, fold, map(at_lead, range(1, max_lead + 1)), _BASELINE_PARAMETERS)
 
 
 def _single(*arrays: ArrayLike) -> list[np.ndarray]:

@@ -1,0 +1,45 @@
+"""Changing what a forecast verifies against must not change that forecast."""
+
+import numpy as np
+import pytest
+import xarray as xr
+
+from models.vpd.options import ValidationOptions
+from models.vpd.outlook.hindcast import hindcast, real_time_means
+from models.vpd.verify import make_folds
+from tests.models.vpd.outlook.planted import record_of, world
+
+OPTIONS = ValidationOptions(max_lead_months=13, fold_years=6)
+FIELDS = world(years=18, cells=12, ocean=0.5, trend=1)
+
+
+def disturbed(months):
+    rng, fields = np.random.default_rng(1), {name: field.copy() for name, field in FIELDS.items()}
+    for field in fields.values():
+        field[months] *= rng.uniform(1.2, 2, field[months].shape)
+    return record_of(fields)
+
+
+def issued(record, validation):
+    gridded, scored = hindcast(record, validation, OPTIONS)
+    return gridded.drop_vars("observed_anomaly_hpa").assign(probability=scored["probability"])
+
+
+@pytest.mark.parametrize("validation", ["cross_validated", "real_time"])
+def test_hindcasts_ignore_every_month_after_their_start(validation):
+    record = record_of(FIELDS)
+    starts, before = make_folds(record.centres, validation, OPTIONS)[1].starts, issued(record, validation)
+    for start in starts[[0, -1]]:
+        end = starts[-1] + OPTIONS.max_lead_months + 3 if validation == "cross_validated" else None
+        after, month = issued(disturbed(slice(start + 3, end)), validation), record.centres[start]
+        xr.testing.assert_allclose(after.sel(init_month=month), before.sel(init_month=month), atol=1e-6)
+        change = abs(after["anomaly_hpa"] - before["anomaly_hpa"]).sel(init_month=record.centres[start + 1])
+        assert (change.max(["lead_months", "cell"]) > 0.1).all(), "the next start does see the first changed month"
+
+
+def test_real_time_means_are_those_of_a_record_that_ends_at_the_start():
+    record = record_of(FIELDS)
+    means = real_time_means(record, hindcast(record, "real_time", OPTIONS)[0])
+    assert means["init_month"][-1] == record.centres[-1]
+    short = real_time_means(record_of({name: field[:187] for name, field in FIELDS.items()}), None)
+    xr.testing.assert_allclose(short, means.sel(init_month=short["init_month"]), atol=1e-4)

@@ -1,0 +1,68 @@
+"""The published scores, worked out again from the forecast distributions with other libraries."""
+
+import numpy as np
+import pytest
+import scoringrules
+from scipy import stats
+
+from models.verification.folds import calendar_index
+from models.vpd.options import ValidationOptions
+from models.vpd.outlook.hindcast import hindcast
+from models.vpd.outlook.model import outlook
+from models.vpd.outlook.skill import reliability_table, skill_table
+from models.vpd.verify import make_folds
+from tests.models.vpd.outlook.planted import record_of, world
+
+OPTIONS = ValidationOptions(max_lead_months=6, bootstrap_draws=200, fold_years=6)
+
+
+@pytest.fixture(scope="module")
+def record():
+    return record_of(world(cells=6, trend=2))
+
+
+@pytest.fixture(scope="module")
+def scored(record):
+    return hindcast(record, "cross_validated", OPTIONS)[1]
+
+
+def case_scores(record, lead):
+    """CRPS and its reference, RPS and its reference, and coverage, for the mean of all cells."""
+    values, calendar = record.places[:, record.cells], calendar_index(record.centres)
+    for fold in make_folds(record.centres, "cross_validated", OPTIONS):
+        forecasts = outlook(record, fold, 6)[:, lead - 1, record.cells]
+        for row, valid in enumerate(fold.starts[fold.starts + lead < len(values)] + lead):
+            f, observed, past = forecasts[row], values[valid], values[fold.training & (calendar == calendar[valid])]
+            mu, sigma = np.log(f.rest) - f.sigma**2 / 2, np.sqrt(np.log1p(past.var() / past.mean() ** 2))
+            law, edges = stats.lognorm(f.sigma, f.known, np.exp(mu)), np.quantile(past, [1 / 3, 2 / 3])
+            category = np.searchsorted(edges, observed) + 1
+            yield (
+                scoringrules.crps_lognormal(observed - f.known, float(mu), float(f.sigma)),
+                scoringrules.crps_lognormal(observed, np.log(past.mean()) - sigma**2 / 2, sigma),
+                scoringrules.rps_score(category, np.diff([0, *law.cdf(edges), 1])),
+                scoringrules.rps_score(category, np.full(3, 1 / 3)),
+                0.1 <= law.cdf(observed) <= 0.9,
+            )
+
+
+@pytest.mark.parametrize("lead", [1, 4])
+def test_skill_agrees_with_scoringrules(record, scored, lead):
+    crps, usual_crps, rps, usual_rps, coverage = np.mean(list(case_scores(record, lead)), axis=0)
+    row = skill_table(scored, OPTIONS, 0).sel(model="outlook", region="all", scale="regional_mean", season="ALL")
+    expected = {"crps_skill": 1 - crps / usual_crps, "rps_skill": 1 - rps / usual_rps, "coverage": coverage}
+    for name, value in expected.items():
+        low, found, high = (row[name + end].sel(lead_months=lead).item() for end in ("_low", "", "_high"))
+        assert found == pytest.approx(value, abs=1e-4)
+        assert low < found < high
+
+
+def test_a_region_of_one_cell_scores_the_same_at_both_scales(scored):
+    table = skill_table(scored, OPTIONS, 0).sel(region="first").to_dataarray()
+    np.testing.assert_allclose(table.sel(scale="cells"), table.sel(scale="regional_mean"), atol=1e-4)
+
+
+def test_reliability_counts_each_verified_forecast_once(record, scored):
+    table = reliability_table(scored)
+    assert (table["forecasts"].sum("probability_from") == len(record.centres) - table["lead_months"]).all()
+    gap = abs(table["observed_frequency"] - table["mean_probability"]).sel(model="outlook")
+    assert gap.weighted(table["forecasts"].sel(model="outlook").fillna(0)).mean() < 0.08
