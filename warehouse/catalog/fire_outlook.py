@@ -129,6 +129,8 @@ _FORECAST = (
     probability("climatology_p_very_large_fire", "Share of past years in which this month had a very large fire."),
     Column("is_large_fire_climatology", "BOOLEAN", "Whether `p_large_fire` is climatology, for want of skill."),
     Column("is_very_large_fire_climatology", "BOOLEAN", "The same for `p_very_large_fire`."),
+    probability("large_fire_model_weight", "The weight that the model has earned; climatology has the rest."),
+    probability("very_large_fire_model_weight", "The same for `p_very_large_fire`."),
     Column("has_vpd_outlook", "BOOLEAN", "Whether the model had a VPD outlook, and not only the weather so far."),
     CUTOFF_HA,
     TRAINED_THROUGH,

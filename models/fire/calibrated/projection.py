@@ -44,7 +44,7 @@ def _project(fits: Fit, runs: xr.Dataset, options: ProjectionOptions, seed: int)
     """One region's change, from its bias-corrected weather in one scenario, by climate model and month.
 
     Both climates get the level of fire activity of the last training year, so only weather makes them differ.
-    A draw of the ensemble's mean takes one plausible fit and a Bayesian bootstrap of the climate models.
+    A draw of the ensemble's mean takes one plausible fit, and a Bayesian bootstrap of climate models and of years.
     """
     predictors, is_known = _predictors(fits, runs.transpose("climate_model", "month"), options)
     known, months = is_known.values.astype(np.float32), {"month": is_known["month"].variable}
@@ -66,6 +66,7 @@ def _project(fits: Fit, runs: xr.Dataset, options: ProjectionOptions, seed: int)
     random, repeats = np.random.default_rng(seed), -(-options.projection_draws // len(p))
     weights = random.dirichlet(np.ones(len(known)), (len(p), repeats)).astype(np.float32)
     draws = (weights @ p / (weights @ known)).reshape(-1, known.shape[1])
+    draws *= _year_weights(years_of(is_known), options, len(draws), random)
     models = random.integers(len(known), size=len(draws))
     members = np.where(known[models], p[np.arange(len(draws)) % len(p), models], np.nan)
     outside = ((predictors < fits.seen.min(1)) | (predictors > fits.seen.max(1))).any(-1)
@@ -82,6 +83,13 @@ def _predictors(fits: Fit, runs: xr.Dataset, windows: WindowOptions) -> tuple[np
     is_compared = np.any([(a <= years) & (years <= b) for a, b in (windows.historical_years, windows.future_years)], 0)
     predictors = fits.normals.predictors(series, calendar[None])[0]
     return predictors[:, is_compared].astype(np.float32), is_known[:, is_compared]
+
+
+def _year_weights(years: np.ndarray, windows: WindowOptions, draws: int, random: np.random.Generator) -> np.ndarray:
+    """`(draw, month)` weights that average one in each climate. They keep one run's luck from passing for change."""
+    weights = random.standard_exponential((draws, years[-1] - years[0] + 1))[:, years - years[0]]
+    is_future = years >= windows.future_years[0]
+    return np.hstack([part / part.mean(1, keepdims=True) for part in (weights[:, ~is_future], weights[:, is_future])])
 
 
 def _effects(fits: Fit) -> xr.Dataset:

@@ -1,0 +1,57 @@
+"""The seasonal fire outlook, which joins the two halves."""
+
+from functools import cache, partial
+
+import numpy as np
+import polars as pl
+import xarray as xr
+
+from models.fire.calibrated.ahead import LEADS
+from models.fire.calibrated.options import FireBootstrapOptions, FireOutlookOptions
+from models.fire.calibrated.outlook import fire_outlook
+from models.fire.options import SizeOptions
+from models.verification.binary import Verifier
+from warehouse import fire_series
+from warehouse.adapter import to_dataset
+from warehouse.catalog.fire_inputs import FIRE_PERIODS, FIRE_REGION_STATUS, LARGE_FIRES
+from warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL
+from warehouse.catalog.staged import FIRE_REGION_CELLS, VPD_GRID, WEATHER_MONTHLY
+from warehouse.catalog.vpd_outlook import VPD_OUTLOOK_REAL_TIME_GRID
+from warehouse.fire_sets import FireSet, fire_sets
+from warehouse.steps import Outputs, Run, step
+
+
+@step(
+    "joint",
+    "outlook",
+    reads=[
+        *(LARGE_FIRES, FIRE_PERIODS, FIRE_REGION_STATUS, WEATHER_MONTHLY),
+        *(VPD_GRID, VPD_OUTLOOK_REAL_TIME_GRID, FIRE_REGION_CELLS),
+    ],
+    writes=[VLF_OUTLOOK, VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL],
+    options=[SizeOptions, FireOutlookOptions, FireBootstrapOptions],
+    is_seeded=True,
+)
+def issue_fire_outlook(run: Run) -> Outputs:
+    """Forecasts fire months from the weather so far and the VPD outlook, and verifies that in real time."""
+    regional = run.query("staging/fire_region_vpd_outlook", leads=LEADS.tolist())
+    vpd = to_dataset(regional, ["region", "month", "lead_months"], ["anomaly_hpa"])["anomaly_hpa"]
+    last_vpd = str(run.read(VPD_GRID)["month"][-1])
+    verifier = Verifier(run.options(FireBootstrapOptions).bootstrap_draws, run.seed("fire outlook"))
+    delay = run.options(FireOutlookOptions).fire_delay_months
+
+    @cache
+    def occurrence(month: np.datetime64) -> pl.DataFrame:
+        return fire_series.occurrence(run, known_through=month.item())
+
+    def record_as_of(regions: FireSet, month: np.datetime64) -> xr.Dataset:
+        return regions.record(occurrence(month))
+
+    latest, hindcast, skill = [], [], []
+    for regions in fire_sets(run):
+        weather = regions.weather.sel(month=slice(None, last_vpd))
+        outlook = fire_outlook(partial(record_as_of, regions), weather, vpd, regions.modelled, delay, verifier)
+        latest.append(outlook.latest)
+        hindcast += outlook.hindcast
+        skill += [scores.assign_coords(region_set=regions.name) for scores in outlook.skill]
+    return {VLF_OUTLOOK: latest, VLF_OUTLOOK_HINDCAST: hindcast, VLF_OUTLOOK_SKILL: skill}
