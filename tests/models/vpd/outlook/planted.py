@@ -26,15 +26,16 @@ def usual(months):
 
 
 def world(years=30, cells=24, memory=0.6, ocean=0.0, trend=0.0, seed=0):
-    """VPD varies by a tenth of its mean. `trend` is its rise over the record, in standard deviations."""
+    """VPD varies by a tenth of its moving mean. `trend` is its rise over the record, in standard deviations."""
     rng, months = np.random.default_rng(seed), 12 * years
     enso = red_noise(rng, (months, 1), 0.93)
     weather = (red_noise(rng, (months, cells), memory) + red_noise(rng, (months, 1), memory)) / np.sqrt(2)
-    departures = np.sqrt(1 - ocean**2) * weather + ocean * enso + trend * np.linspace(-0.5, 0.5, months)[:, None]
+    departures = np.sqrt(1 - ocean**2) * weather + ocean * enso
+    mean = usual(months) * (1 + 0.1 * trend * np.linspace(-0.5, 0.5, months)[:, None])
     return {
         "sst": field(20 + enso * rng.normal(size=18) + 0.3 * rng.normal(size=(months, 18))),
         "soil_moisture": field(red_noise(rng, (months, cells), 0.8)),
-        "vpd": field(usual(months) * (1 + 0.1 * departures)),
+        "vpd": field(mean * (1 + 0.1 * departures)),
     }
 
 
