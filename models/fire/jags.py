@@ -6,21 +6,21 @@ from models.errors import InputError
 from models.fire.options import SamplerOptions
 from models.parallel import cores
 
-# Observing a one with the month's likelihood as its probability is observing the month's outcome.
+# Observing a one with the month's likelihood as its probability is observing the month's outcome. Latent tree
+# labels with normalised gammas for the climate models mix fastest of the formulations in benchmarks/posterior.py.
 MODEL = """
 model {
     u ~ ddirch(tree_prior)
     w ~ ddirch(tree_prior)
-    v ~ ddirch(model_prior)
+    for (j in 1:length(model_prior)) { g[j] ~ dgamma(model_prior[j], 1) }
+    v <- g / sum(g)
     for (t in 1:length(seen_u)) {
         tree_u[t] ~ dcat(u)
-        model_u[t] ~ dcat(v)
-        seen_u[t] ~ dbern(likelihood_u[t, tree_u[t], model_u[t]])
+        seen_u[t] ~ dbern(inprod(likelihood_u[t, tree_u[t], ], v))
     }
     for (t in 1:length(seen_w)) {
         tree_w[t] ~ dcat(w)
-        model_w[t] ~ dcat(v)
-        seen_w[t] ~ dbern(likelihood_w[t, tree_w[t], model_w[t]])
+        seen_w[t] ~ dbern(inprod(likelihood_w[t, tree_w[t], ], v))
     }
 }
 """

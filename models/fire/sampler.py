@@ -11,12 +11,12 @@ from numba import njit
 
 FIRST_DRAWS = 5000
 _BURN_IN = 200
-_LABEL_SWEEPS = 2
+_SWEEPS = 2
 # No likelihood is below 1e-7, so a product of this many stays within a double's range.
 _RUN = 32
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _sweep_labels(
     likelihood: np.ndarray,
     urn: np.ndarray,
@@ -39,7 +39,7 @@ def _sweep_labels(
             urn[month], mixed[month] = tree, proposed
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _log_likelihood(mixed: np.ndarray, own: np.ndarray, step: float, total: float) -> float:
     """The log likelihood once one model's gamma moves by `step`, which brings their sum to `total`."""
     result = -len(mixed) * np.log(total)
@@ -51,7 +51,7 @@ def _log_likelihood(mixed: np.ndarray, own: np.ndarray, step: float, total: floa
     return result
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _slice_gammas(labelled: np.ndarray, gammas: np.ndarray, mixed: np.ndarray, rng: np.random.Generator) -> None:
     """Slice-sample each gamma on the scale exp(-gamma), where its prior is uniform and no step size is needed."""
     total = gammas.sum()
@@ -72,7 +72,7 @@ def _slice_gammas(labelled: np.ndarray, gammas: np.ndarray, mixed: np.ndarray, r
             low, high = (there, high) if there < here else (low, there)
 
 
-@njit(nogil=True, cache=True, fastmath=True)
+@njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _advance(
     likelihoods: tuple[np.ndarray, np.ndarray],
     urns: tuple[np.ndarray, np.ndarray],
@@ -81,36 +81,35 @@ def _advance(
     counts: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Take one step for each line of `counts` (the balls of each tree) and `shares` (the gammas), and fill them."""
+    """Fill `counts` (the balls of each tree) and `shares` (the gammas): with the present state, then a step a line."""
     months, (_, trees, models) = len(likelihoods[0]) + len(likelihoods[1]), likelihoods[0].shape
-    labelled, mixed = np.empty((models, months)), np.empty(months)
+    # Each month's likelihood under its own tree: by climate model, and mixed by the gammas.
+    labelled, mixed = np.empty((models, months)), np.zeros(months)
     for draw in range(len(counts)):
         first = 0
         for forest in range(2):
             likelihood, urn = likelihoods[forest], urns[forest]
-            for month in range(len(likelihood)):
-                current = 0.0
-                for model in range(models):
-                    current += gammas[model] * likelihood[month, urn[month], model]
-                mixed[first + month] = current
-            for _ in range(_LABEL_SWEEPS):
+            for _ in range(_SWEEPS if draw else 0):
                 _sweep_labels(likelihood, urn, gammas, mixed[first:], rng)
             for month in range(len(likelihood)):
+                tree, column = urn[month], np.uint64(first + month)
                 for model in range(models):
-                    labelled[model, first + month] = likelihood[month, urn[month], model]
+                    labelled[model, column] = likelihood[month, tree, model]
             for tree in urn:
-                counts[draw, forest * trees + tree] += 1
+                counts[draw, np.uint64(forest * trees + tree)] += 1
             first += len(likelihood)
-        if models > 1:
+        for _ in range(_SWEEPS if draw and models > 1 else 0):
             _slice_gammas(labelled, gammas, mixed, rng)
         # The data say nothing about the gammas' sum, so it is drawn afresh.
         fresh = 0.0
         for _ in range(models):
             fresh -= np.log(1 - rng.random())
         scale = fresh / gammas.sum()
+        mixed[:] = 0
         for model in range(models):
-            gammas[model] *= scale
-            shares[draw, model] = gammas[model]
+            gamma = shares[draw, model] = gammas[model] = scale * gammas[model]
+            for month in range(months):
+                mixed[month] += gamma * labelled[model, month]
 
 
 class Chains:
@@ -129,9 +128,9 @@ class Chains:
 
     def draw(self, draws: int) -> list[np.ndarray]:
         """Unnormalised weights of each forest's trees and of the climate models, as `(member, chain, draw)`."""
-        counts = np.zeros((len(self.urns), draws, 2 * self.trees), np.float32)
-        shares = np.empty((len(self.urns), draws, self.models), np.float32)
+        counts = np.zeros((len(self.urns), draws + 1, 2 * self.trees), np.float32)
+        shares = np.empty((len(self.urns), draws + 1, self.models), np.float32)
         for chain, urns in enumerate(self.urns):
             _advance(self.likelihoods, urns, self.gammas[chain], self.rng, counts[chain], shares[chain])
-        trees = self.rng.standard_gamma(counts, dtype=np.float32)
-        return [np.moveaxis(part, 2, 0) for part in (*np.split(trees, 2, axis=2), shares)]
+        trees = self.rng.standard_gamma(counts[:, 1:], dtype=np.float32)
+        return [np.moveaxis(part, 2, 0) for part in (*np.split(trees, 2, axis=2), shares[:, 1:])]

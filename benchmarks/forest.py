@@ -1,0 +1,71 @@
+"""3,200 trees fitted, then read for 13 climate models under both scenarios to 2099, against scikit-learn."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.tree import DecisionTreeClassifier
+
+from benchmarks.fire_sample import sample_regions
+from benchmarks.harness import Row, timed
+from models.fire.forest import balanced_bags, grow_forest
+from models.fire.options import ForestOptions
+from models.parallel import thread_map
+from warehouse.fire_series import predictor_array
+
+OPTIONS = ForestOptions()
+
+
+class Task(NamedTuple):
+    """One forest. Each side gets the climate runs in the layout that it reads fastest."""
+
+    x: np.ndarray
+    y: np.ndarray
+    bags: np.ndarray
+    climate_by_predictor: np.ndarray
+    climate_by_month: np.ndarray
+
+
+def tasks() -> list[Task]:
+    rng, found = np.random.default_rng(0), []
+    for region in sample_regions(16):
+        x, climate = predictor_array(region.training).values, region.climate.values.reshape(len(region.climate), -1)
+        large, very_large = (region.training[name].to_numpy() for name in ("had_large_fire", "had_very_large_fire"))
+        for rows, y in (x, large), (x[:, large], very_large[large]):
+            found.append(Task(rows, y, balanced_bags(y, OPTIONS.trees, rng), climate, climate.T.copy()))
+    return found
+
+
+def ours(task: Task) -> np.ndarray:
+    return grow_forest(task.x, task.y, task.bags, OPTIONS).predict(task.climate_by_predictor)
+
+
+def peer(task: Task) -> np.ndarray:
+    """Entropy trees with input checks off, and the same smoothed leaves from all training months."""
+    x, overall = task.x.T.copy(), (task.y.sum() + 0.5) / (len(task.y) + 1)
+    found = np.empty((len(task.bags), len(task.climate_by_month)), np.float32)
+    for out, bag in zip(found, task.bags, strict=True):
+        rows = np.repeat(np.arange(len(x)), bag)
+        tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=OPTIONS.min_leaf_cases, random_state=0)
+        nodes = tree.fit(x[rows], task.y[rows], check_input=False).tree_
+        leaves = nodes.apply(x)
+        events, months = (np.bincount(leaves, weights, nodes.node_count) for weights in (task.y, None))
+        leaf = (events + OPTIONS.leaf_smoothing * overall) / (months + OPTIONS.leaf_smoothing)
+        leaf.astype(np.float32).take(nodes.apply(task.climate_by_month), out=out, mode="clip")
+    return found
+
+
+def measure() -> list[Row]:
+    work = tasks()
+
+    def forests(method: Callable[[Task], np.ndarray]) -> np.ndarray:
+        return np.array(thread_map(lambda task: method(task).mean(axis=0), work))
+
+    (ours_compile, _), (peer_compile, _) = timed(lambda: ours(work[0])), timed(lambda: peer(work[0]))
+    (ours_seconds, mine), (peer_seconds, theirs) = timed(lambda: forests(ours), 3), timed(lambda: forests(peer), 2)
+    # scikit-learn splits by gain and not by gain ratio, so single trees differ while the forests agree.
+    correlation, difference = np.corrcoef(mine.ravel(), theirs.ravel())[0, 1], np.abs(mine - theirs).mean()
+    if correlation < 0.97 or difference > 0.05:
+        raise AssertionError(f"The forests correlate at {correlation:.3f} and differ by {difference:.3f}.")
+    agreement = f"forest probabilities correlate at {correlation:.3f} and differ by {difference:.3f} on average"
+    return [Row("forest", ours_seconds, peer_seconds, "scikit-learn", agreement, False, ours_compile, peer_compile)]
