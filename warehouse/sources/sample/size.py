@@ -21,7 +21,7 @@ class Size:
     gridded_models: int
     """How many climate models are written as grids. The rest go in one table of regional means, which loads faster."""
     very_large_logit: float
-    """Log odds that a large-fire month of average weather is a very-large-fire month."""
+    """Log odds that a large-fire July of average weather is a very-large-fire month."""
     fire_multiple: int = 1
     """Multiplies the number of fires, and leaves the months in which they burn as they are."""
     is_quick: bool = False
@@ -39,7 +39,7 @@ SIZES: dict[SizeName, Size] = {
         fire_regions=4,
         climate_models=13,
         gridded_models=1,
-        very_large_logit=-1.7,
+        very_large_logit=3.5,
         is_quick=True,
     ),
     "paper": Size(
@@ -52,6 +52,6 @@ SIZES: dict[SizeName, Size] = {
         fire_regions=16,
         climate_models=13,
         gridded_models=13,
-        very_large_logit=-2.35,
+        very_large_logit=0.1,
     ),
 }

@@ -57,8 +57,7 @@ class Bias:
 
     temperature_c: float = 0.0
     rain_factor: float = 1.0
-    season_shift_months: int = 0
-    noise_factor: float = 1.0
+    year_months: int = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +100,7 @@ class Weather:
         """A smooth field through the values at the centres. Its limits keep every field physical."""
         patterns = _bump(*grid.cells, _CENTRES[0][:, None], _CENTRES[1][:, None], 5.5, 6.5)
         field = at_centres[_SPIN_UP_MONTHS:] @ (patterns / np.linalg.norm(patterns, axis=0))
-        return np.clip(self.bias.noise_factor * field, -7, 7)
+        return np.clip(field, -7, 7)
 
     def _cell_noise(self, purpose: str, grid: Grid) -> np.ndarray:
         return self._random(purpose).standard_normal((len(self.months), len(grid.cells[0])), np.float32)
@@ -109,7 +108,7 @@ class Weather:
     @property
     def _summer(self) -> np.ndarray:
         """1 in July and -1 in January."""
-        return -np.cos(np.pi / 6 * (self.months.astype(int) + self.bias.season_shift_months))[:, None]
+        return -np.cos(2 * np.pi / self.bias.year_months * self.months.astype(int))[:, None]
 
     def normal_temperature_c(self, grid: Grid) -> np.ndarray:
         lat, _ = grid.cells

@@ -63,7 +63,7 @@ class World:
         for number, sensitivity in enumerate(sensitivities, 1):
             bias = Bias(random.uniform(-1.5, 1.5), random.uniform(0.85, 1.2))
             if is_wrong := number == count and count >= 3:
-                bias = replace(bias, season_shift_months=6, noise_factor=4)
+                bias = replace(bias, year_months=13)
             models.append(ClimateModel(f"synthetic-{number:02}", float(sensitivity), bias, is_wrong))
         return models
 
@@ -109,8 +109,8 @@ class World:
         drought = -np.log((padded[:-2] + padded[1:-1] + padded[2:]) / 3)
         gale = means.wind_max_m_per_s.values - 6.5
         westness = np.array([(-105 - shape.centroid.x) / 15 for shape in self.fire_regions.values()])
-        large = expit(-0.3 + 0.22 * season_c + 0.4 * anomaly_c + 1.5 * drought)
-        danger = 0.15 * season_c + (0.3 + 0.1 * westness) * anomaly_c + drought + 0.3 * gale
+        large = expit(-0.3 + 0.8 * (season_c + anomaly_c) + 2.5 * drought)
+        danger = 1.6 * (season_c - season_c.max(axis=0) + anomaly_c) + 3 * drought + 0.3 * gale
         given_large = expit(self.size.very_large_logit + 0.25 * westness + danger)
         return labelled(weather, self.fire_regions, p_large_fire=large, p_very_large_fire=large * given_large)
 

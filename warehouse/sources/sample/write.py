@@ -11,6 +11,8 @@ from warehouse.sources.sample.size import SIZES, Size, SizeName
 from warehouse.sources.sample.world import RUN_YEARS, WIND_GRID, World
 
 MARKER = "SYNTHETIC.txt"
+_QUICK_VPD = "bootstrap_draws = 500\n"
+_QUICK_FIRE = "bootstrap_draws = 500\nsimulations = 2000\nprojection_draws = 300\nsimulated_years = 500\n"
 
 
 def write_sample(folder: Path, size: SizeName | Size = "small", seed: int = 0, warming: float = 1.0) -> Path:
@@ -74,8 +76,9 @@ def _write_climate_models(folder: Path, world: World) -> list[str]:
 def _settings(world: World, climate_files: list[str]) -> str:
     complete = world.size.last_year - 1
     groups = "\n".join(f'"{name}" = {json.dumps(parts)}' for name, parts in region_groups(world.vpd_regions).items())
-    quick_vpd = "bootstrap_draws = 500\n"
-    quick_fire = f"testing_years = [2016, {complete}]\nsimulations = 2000\n"
+    quick_vpd = quick_fire = ""
+    if world.size.is_quick:
+        quick_vpd, quick_fire = _QUICK_VPD, f"testing_years = [2016, {complete}]\n{_QUICK_FIRE}"
     return f"""\
 # {grid_files.NOTICE}
 synthetic = true
@@ -86,7 +89,7 @@ sst = "vpd/synthetic_sst.mnmean.nc"
 soil_moisture = "vpd/synthetic_soilw.mon.mean.nc"
 atmosphere = "vpd/synthetic_air.mon.mean.nc"
 regions = {{ path = "vpd/synthetic_areas.geojson", name = "name", set = "synthetic areas" }}
-{quick_vpd if world.size.is_quick else ""}
+{quick_vpd}
 [vpd.region_groups]
 {groups}
 
@@ -96,4 +99,4 @@ fires_complete_through = {complete}
 regions = {{ path = "fire/synthetic_divisions.zip", name = "DIVISION", set = "synthetic divisions" }}
 weather = "fire/synthetic_met_*.nc"
 climate_models = {json.dumps(climate_files)}
-{quick_fire if world.size.is_quick else ""}"""
+{quick_fire}"""
