@@ -3,7 +3,6 @@
 from functools import cache, partial
 
 import numpy as np
-import polars as pl
 import xarray as xr
 
 from models.fire.calibrated.ahead import LEADS
@@ -38,19 +37,15 @@ def issue_fire_outlook(run: Run) -> Outputs:
     vpd = to_dataset(regional, ["region", "month", "lead_months"], ["anomaly_hpa"])["anomaly_hpa"]
     last_vpd = str(run.read(VPD_GRID)["month"][-1])
     verifier = Verifier(run.options(FireBootstrapOptions).bootstrap_draws, run.seed("fire outlook"))
-    delay = run.options(FireOutlookOptions).fire_delay_months
-
-    @cache
-    def occurrence(month: np.datetime64) -> pl.DataFrame:
-        return fire_series.occurrence(run, known_through=month.item())
+    options = run.options(FireOutlookOptions)
 
     def record_as_of(regions: FireSet, month: np.datetime64) -> xr.Dataset:
-        return regions.record(occurrence(month))
+        return regions.record(fire_series.occurrence(run, known_through=month.item()))
 
     latest, hindcast, skill = [], [], []
     for regions in fire_sets(run):
         weather = regions.weather.sel(month=slice(None, last_vpd))
-        outlook = fire_outlook(partial(record_as_of, regions), weather, vpd, regions.modelled, delay, verifier)
+        outlook = fire_outlook(cache(partial(record_as_of, regions)), weather, vpd, regions.modelled, options, verifier)
         latest.append(outlook.latest)
         hindcast += outlook.hindcast
         skill += [scores.assign_coords(region_set=regions.name) for scores in outlook.skill]

@@ -28,6 +28,7 @@ class FireOutlookOptions(Options):
     fire_delay_months: int = Field(
         24, ge=0, le=120, description="Months after its end at which a year's fires become known, in outlook hindcasts."
     )
+    outlook_refit_years: int = Field(1, ge=1, le=10, description="Years between the fits of the outlook's hindcasts.")
 
 
 class CalibratedOptions(FireOutlookOptions, RollingOptions, FireBootstrapOptions):

@@ -10,6 +10,7 @@ from models.errors import InputError
 from models.fire.calibrated.ahead import LEADS, probabilities_ahead
 from models.fire.calibrated.fallback import blend, earned_weight
 from models.fire.calibrated.model import EVENTS, FEWEST_TRAINING_YEARS, climatology, fit, outcomes_of, up_to
+from models.fire.calibrated.options import FireOutlookOptions
 from models.fire.calibrated.weather import calendar_of, years_of
 from models.parallel import thread_map
 from models.verification.binary import Verifier
@@ -19,7 +20,6 @@ type RecordAsOf = Callable[[np.datetime64], xr.Dataset]
 
 _DIMS = ("event", "region", "init_month", "lead_months")
 _FEWEST_MONTHS = 60
-_YEAR = np.timedelta64(12, "M")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def fire_outlook(
     weather: xr.Dataset,
     vpd: xr.DataArray,
     regions: list[str],
-    delay_months: int,
+    options: FireOutlookOptions,
     verifier: Verifier,
 ) -> Outlook:
     """The outlook for `regions` from the last month of `weather`, with its track record.
@@ -44,18 +44,19 @@ def fire_outlook(
     `vpd` is the real-time VPD outlook by `region`, last observed `month` and `lead_months`; it may lack any of them.
     """
     record = _known_record(record_as_of, weather)
-    last_known, delay = _months(record)[-1], np.timedelta64(delay_months, "M")
+    last_known, delay = _months(record)[-1], np.timedelta64(options.fire_delay_months, "M")
+    lifetime = np.timedelta64(options.outlook_refit_years, "Y")
 
     def forecast(december: np.datetime64 | None) -> xr.Dataset:
-        """From each month in which `december` is the last with known fires; or, for None, from the latest month."""
+        """From the starts that a fit on the fires up to `december` serves; or, for None, from the latest month."""
         if december is None:
             return _forecast(record, record, weather, vpd, 1).reindex(region=regions)
         then = record_as_of(december).sel(month=record["month"])
-        known = weather.isel(month=_months(weather) < min(december + delay + _YEAR, last_known))
+        known = weather.isel(month=_months(weather) < min(december + delay + lifetime, last_known))
         starts = int((_months(known) >= december + delay).sum())
         return _forecast(up_to(then, december.item().year), then, known, vpd, starts).reindex(region=regions)
 
-    decembers = _months(record)[calendar_of(record) == 11][FEWEST_TRAINING_YEARS - 1 :]
+    decembers = _months(record)[calendar_of(record) == 11][FEWEST_TRAINING_YEARS - 1 :: options.outlook_refit_years]
     origins = [month for month in decembers if month + delay < last_known and record_as_of(month).sizes["region"]]
     forecasts = xr.concat(thread_map(forecast, [*origins, None]), "init_month")
     issued = blend(forecasts, earned_weight(forecasts))

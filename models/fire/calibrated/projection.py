@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import xarray as xr
-from scipy.special import expit
 
 from models.fire.calibrated.model import EVENTS, Fit, fit
 from models.fire.calibrated.weather import calendar_of, years_of
@@ -13,7 +12,7 @@ from models.fire.options import ProjectionOptions, WindowOptions
 from models.parallel import thread_map
 from models.verification.bootstrap import bounds
 
-_FIT_DRAWS = 200
+_MOST_FITS = 200
 
 
 def project_runs(
@@ -28,9 +27,8 @@ def project_runs(
     The fit uses the variables that the observations and all runs share.
     """
     shared = weather[[name for name in weather if all(name in run for run in runs.values())]]
-    [fitted] = thread_map(
-        lambda w: fit(record, w, _FIT_DRAWS, seed("calibrated")), [shared.sel(region=record["region"])]
-    )
+    draws = min(options.projection_draws, _MOST_FITS)
+    [fitted] = thread_map(lambda w: fit(record, w, draws, seed("calibrated")), [shared.sel(region=record["region"])])
 
     def row(key: tuple[str, ...]) -> xr.Dataset:
         region, scenario = key
@@ -52,8 +50,8 @@ def _project(fits: Fit, runs: xr.Dataset, options: ProjectionOptions, seed: int)
 
     def very_large(response: np.ndarray) -> np.ndarray:
         """As `(fit, climate model, month)`, zero where a run lacks the month. Never above a large fire's."""
-        log_odds = response.reshape(*baseline.shape[:2], *known.shape) + baseline
-        return known * expit(np.minimum(log_odds[:, 0], log_odds[:, 1]))
+        log_odds = (response.reshape(*baseline.shape[:2], *known.shape) + baseline).min(axis=1)
+        return known / (1 + np.exp(-log_odds.clip(-50)))  # several times faster than SciPy's `expit`
 
     def by_model(values: np.ndarray) -> xr.DataArray:
         return is_known.copy(data=np.where(known, values, np.nan))

@@ -6,6 +6,7 @@ from models.errors import InputError
 from models.fire.calibrated.ahead import LEADS, probabilities_ahead
 from models.fire.calibrated.fallback import blend, earned_weight
 from models.fire.calibrated.model import EVENTS, fit, up_to
+from models.fire.calibrated.options import FireOutlookOptions
 from models.fire.calibrated.outlook import fire_outlook
 from models.verification.binary import Verifier
 
@@ -19,10 +20,12 @@ def foresight(world):
     return xr.concat(leads, xr.DataArray(LEADS, dims="lead_months")).isel(region=slice(-1))
 
 
-def issue(world, record=None, weather=None, vpd=None):
+def issue(world, record=None, weather=None, vpd=None, **options):
     record, weather = record or world.record, weather or world.weather
     vpd = foresight(world) if vpd is None else vpd
-    return fire_outlook(lambda month: record, weather, vpd, world.names, 24, Verifier(200, 0))
+    return fire_outlook(
+        lambda month: record, weather, vpd, world.names, FireOutlookOptions(**options), Verifier(200, 0)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +60,12 @@ def test_hindcasts_start_with_ten_known_years_and_stop_with_the_record(outlook):
     assert (hindcast["p_large_fire"].notnull() == (hindcast["valid_month"].dt.year <= 2007)).all()
     assert outlook.latest["valid_month"].values[0, 0] == np.datetime64("2008-01")
     assert outlook.latest["trained_through"] == 2007
+
+
+def test_rarer_refits_still_issue_from_every_month(world, outlook):
+    rare = issue(world, outlook_refit_years=4).hindcast[0]
+    np.testing.assert_array_equal(rare["init_month"], outlook.hindcast[0]["init_month"])
+    assert np.unique(rare["trained_through"]).tolist() == [1993, 1997, 2001]
 
 
 def test_without_skill_climatology_is_issued(outlook):
