@@ -61,6 +61,11 @@ class Table:
     def comment(self) -> str:
         return f"{self.meaning} Caution: {self.warning}" if self.warning else self.meaning
 
+    def pick(self, *names: str) -> tuple[Column, ...]:
+        """Some of the columns, for another table to share."""
+        by_name = {column.name: column for column in self.columns}
+        return tuple(by_name[name] for name in names)
+
     def part(self, label: str) -> Table:
         """The rows of this table that one step writes, when several do. The parts are stacked for you."""
         return replace(self, name=f"{self.name}__{label}", may_be_empty=True, is_published=False, whole=self)

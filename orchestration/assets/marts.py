@@ -1,0 +1,34 @@
+"""The marts: each is the query of its name in `sql/marts/`."""
+
+from models.vpd.options import ValidationOptions
+from warehouse.catalog import marts
+from warehouse.catalog.columns import SEASONS
+from warehouse.catalog.fire import VLF_PROJECTION
+from warehouse.catalog.fire_inputs import FIRE_REGION_SUMMARY
+from warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_SKILL, VLF_SKILL
+from warehouse.catalog.schema import Table
+from warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
+from warehouse.catalog.vpd import VPD_FORECAST, VPD_HINDCAST, VPD_SFO, VPD_SKILL
+from warehouse.steps import Half, Outputs, Run, Step, step
+
+
+def _mart(half: Half, table: Table, *reads: Table, **parameters: object) -> Step:
+    def select(run: Run) -> Outputs:
+        return {table: run.query(f"marts/{table.name}", **parameters)}
+
+    return Step(f"build_{table.name}", table.meaning, select, half, "marts", reads, (table,))
+
+
+@step("vpd", "marts", reads=[VPD_SFO, VPD_HINDCAST], writes=[marts.MART_VPD_OPPORTUNITIES], options=[ValidationOptions])
+def build_mart_vpd_opportunities(run: Run) -> Outputs:
+    """Sets each past start's signal-to-noise ratio beside its hindcast."""
+    validation = run.options(ValidationOptions).validations[0]
+    return {marts.MART_VPD_OPPORTUNITIES: run.query("marts/mart_vpd_opportunities", validation=validation)}
+
+
+STEPS = [
+    _mart("vpd", marts.MART_VPD_SKILL, VPD_SKILL, seasons=list(SEASONS)),
+    _mart("vpd", marts.MART_VPD_OUTLOOK, VPD_FORECAST, VPD_REGIONS, marts.MART_VPD_SKILL, seasons=list(SEASONS)),
+    _mart("fire", marts.MART_FIRE_PROJECTION, VLF_PROJECTION, VLF_SKILL, FIRE_REGION_SUMMARY, FIRE_REGIONS),
+    _mart("joint", marts.MART_FIRE_OUTLOOK, VLF_OUTLOOK, VLF_OUTLOOK_SKILL, FIRE_REGIONS),
+]
