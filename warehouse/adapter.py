@@ -1,6 +1,7 @@
 """Tables to labelled arrays and back. Dimensions, coordinates and variables are named as the columns are."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -25,6 +26,16 @@ def to_dataset(frame: pl.DataFrame, dims: Sequence[str], values: Sequence[str]) 
         array[positions] = frame[name].cast(pl.Float64).to_numpy()
         variables[name] = (tuple(dims), array)
     return xr.Dataset(variables, coords=dict(zip(dims, labels, strict=True)))
+
+
+def evenly_spaced(grid: xr.Dataset) -> xr.Dataset:
+    """Put back the latitudes and longitudes that have no data, since maps assume even spacing."""
+    for name in ("lat", "lon"):
+        axis = grid[name].values
+        steps = np.diff(axis)
+        spans = [np.linspace(a, b, round((b - a) / steps.min()), endpoint=False) for a, b in pairwise(axis)]
+        grid = grid.reindex({name: np.concatenate([*spans, axis[-1:]])})
+    return grid
 
 
 def to_cells(frame: pl.DataFrame, dim: str, value: str) -> xr.DataArray:
