@@ -9,8 +9,8 @@ import dagster as dg
 from orchestration import metadata
 from orchestration.failures import explain
 from orchestration.session import Session
-from warehouse.catalog.meta import META
 from warehouse.checks import checks_of
+from warehouse.release.assemble import MADE_WHILE_PUBLISHING
 from warehouse.steps import Step
 from warehouse.version import code_version
 
@@ -23,7 +23,7 @@ class Progress:
 
     def say(self, message: str) -> None: ...
 
-    def start(self, name: str) -> None: ...
+    def start(self) -> None: ...
 
     def finish(self, name: str, *, is_reused: bool) -> None: ...
 
@@ -58,7 +58,7 @@ def definitions(session: Session, progress: Progress) -> dg.Definitions:
 def _working(
     name: str, session: Session, progress: Progress, context: dg.AssetExecutionContext
 ) -> Iterator[Callable[[str], None]]:
-    """Report progress, keep the first failure's message, and start no more work after it."""
+    """Keep the first failure's message, and start no more work after it."""
     if session.failure:
         raise dg.Failure("Not run, because an earlier step failed.")
 
@@ -66,7 +66,6 @@ def _working(
         context.log.info(message)
         progress.say(message)
 
-    progress.start(name)
     try:
         yield say
     except Exception as error:
@@ -99,6 +98,7 @@ def _step_assets(step: Step, session: Session, progress: Progress) -> dg.AssetsD
         can_subset=True,
     )
     def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        progress.start()
         with _working(step.name, session, progress, context) as say:
             outcome = session.ensure(step, say)
         for name, stored in outcome.tables.items():
@@ -138,25 +138,28 @@ def _publish(session: Session, progress: Progress) -> dg.AssetsDefinition:
                     description=table.comment,
                     group_name="published",
                     metadata=metadata.of_table(table),
+                    skippable=True,
                 )
-                for table in META
+                for table in MADE_WHILE_PUBLISHING
             ),
         ],
         required_resource_keys={"lock"},
     )
     def publish(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        progress.start()
         with _working("publish", session, progress, context) as say:
             release = session.publish(context.run.run_id, say)
         about: dict[str, Any] = {"folder": dg.MetadataValue.path(session.folder.root), "release": release.name}
         yield dg.MaterializeResult(
             asset_key=PUBLISHED, data_version=dg.DataVersion(release.fingerprint), metadata=about
         )
-        for table in META:
-            entry = release.tables[table.name]
-            version = dg.DataVersion(release.files[entry.file])
-            yield dg.MaterializeResult(
-                asset_key=table.name, data_version=version, metadata={"dagster/row_count": entry.rows}
-            )
+        for table in MADE_WHILE_PUBLISHING:
+            if entry := release.tables.get(table.name):
+                version = dg.DataVersion(release.files[entry.file])
+                about = metadata.of_rows(entry.rows, entry.lineage)
+                yield dg.MaterializeResult(asset_key=table.name, data_version=version, metadata=about)
+        for path in (session.folder.releases / release.name / "exports").glob("*.png"):
+            yield dg.AssetObservation(path.stem, metadata=metadata.of_plot(path))
         progress.finish("publish", is_reused=release.run_id != context.run.run_id)
 
     return publish

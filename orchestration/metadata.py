@@ -1,11 +1,14 @@
 """What Dagster shows about a table."""
 
+from base64 import b64encode
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
 from warehouse.catalog.schema import Table
 from warehouse.checks import Result
+from warehouse.lineage import Lineage
 from warehouse.store import Outcome, Stored
 
 
@@ -17,14 +20,22 @@ def of_table(table: Table) -> dict[str, Any]:
     return {"dagster/column_schema": dg.TableSchema(columns), "key": ", ".join(column.name for column in table.key)}
 
 
-def of_result(stored: Stored, outcome: Outcome, *, is_synthetic: bool) -> dict[str, Any]:
-    lineage = {
+def of_rows(rows: int, lineage: Lineage) -> dict[str, Any]:
+    edges = {
         column: [dg.TableColumnDep(dg.AssetKey(table), upstream) for table, upstream, _ in sources]
-        for column, sources in stored.lineage.items()
+        for column, sources in lineage.items()
     }
+    return {"dagster/row_count": rows, "dagster/column_lineage": dg.TableColumnLineage(edges)}
+
+
+def of_plot(path: Path) -> dict[str, Any]:
     return {
-        "dagster/row_count": stored.rows,
-        "dagster/column_lineage": dg.TableColumnLineage(lineage),
+        "plot": dg.MetadataValue.md(f"![{path.stem}](data:image/png;base64,{b64encode(path.read_bytes()).decode()})")
+    }
+
+
+def of_result(stored: Stored, outcome: Outcome, *, is_synthetic: bool) -> dict[str, Any]:
+    return of_rows(stored.rows, stored.lineage) | {
         "path": dg.MetadataValue.path(stored.path),
         "is_synthetic": is_synthetic,
         "is_reused": outcome.is_reused,

@@ -24,7 +24,7 @@ class _Lines(Progress):
     def say(self, message: str) -> None:
         self.console.print(message)
 
-    def start(self, name: str) -> None:
+    def start(self) -> None:
         self.started = time.perf_counter()
 
     def finish(self, name: str, *, is_reused: bool) -> None:

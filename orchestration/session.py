@@ -64,6 +64,6 @@ class Session:
         run = Provenance(
             run_id, now, code_version(), settings.seed, settings.model_dump(mode="json"), self.is_synthetic
         )
-        staging, release = assemble(self.folder, self.builder.store, self.steps, tables, run, wanted)
-        self.folder.publish(staging, release, settings.keep_releases)
-        return release
+        draft = assemble(self.folder, self.builder.store, self.steps, tables, run, wanted)
+        self.folder.publish(draft.folder, draft.release, settings.keep_releases)
+        return draft.release

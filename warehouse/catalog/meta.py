@@ -13,7 +13,12 @@ META_TABLES = Table(
     (_TABLE,),
     (
         _DESCRIPTION,
-        Column("half", "VARCHAR", "The part of the product.", allowed=("vpd", "fire", "joint", "archive", "meta")),
+        Column(
+            "half",
+            "VARCHAR",
+            "The half that makes it; `joint` needs both, and the others are made while publishing.",
+            allowed=("vpd", "fire", "joint", "archive", "release"),
+        ),
         Column("row_count", "BIGINT", "How many rows it has.", low=0),
         Column("run_id", "VARCHAR", "The Dagster run that last brought it up to date."),
         Column("built_at", "TIMESTAMP", "When that run published, in UTC."),
