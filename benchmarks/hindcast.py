@@ -33,7 +33,7 @@ type Fields = dict[str, xr.DataArray]
 def synthetic_fields() -> Fields:
     """Red-noise patterns over white noise. The state holds about 25 EOFs, as the paper's does."""
     rng = np.random.default_rng(0)
-    months = (np.datetime64("1958-01") + np.arange(MONTHS)).astype("datetime64[s]")
+    months = np.arange("1958-01", "2022-01", dtype="datetime64[M]").astype("datetime64[s]")
     fields = {}
     for name, axes in GRIDS.items():
         lat, lon = (axis.ravel() for axis in np.meshgrid(*axes, indexing="ij"))
@@ -75,11 +75,13 @@ def peer(fields: Fields, folds: list[Fold], kept: list[list[str]]) -> np.ndarray
             eofs.fit(anomalies[fold.training], "time")
             trained.append(eofs.scores().transpose("mode", "time").values)
             started.append(eofs.transform(anomalies[fold.starts]).transpose("mode", "time").values)
-        # The package takes one unbroken series. Laying the pairs out as "all before, then all after" bridges the gap.
-        state, lag = np.zeros((len(kept[index]), len(fold.training))), _OPTIONS.lag_months
-        state[:, fold.training] = np.vstack(trained)
-        before = np.flatnonzero(fold.training[:-lag] & fold.training[lag:])
-        operator = STLIM(state[:, np.r_[before, before + lag]], len(before)).dynamical_operator_L() * len(before) / lag
+        # The package takes one unbroken series and leaves its end out of C0, so zeros fill the gap and pad the end.
+        # It divides both covariances by the same count, where C(lag) has fewer pairs.
+        lag, training = _OPTIONS.lag_months, np.flatnonzero(fold.training)
+        state = np.zeros((len(kept[index]), len(fold.training) + lag))
+        state[:, training] = np.vstack(trained)
+        recount = np.log(len(training) / np.isin(training + lag, training).sum()) / lag
+        operator = STLIM(state, lag).dynamical_operator_L() + recount * np.eye(len(state))
         forecast = expm(operator * LEADS[:, None, None]) @ np.vstack(started)
         patterns = eofs.components() / np.sqrt(np.cos(np.deg2rad(field["lat"])))
         vpd = forecast[:, count("sst") :].transpose(2, 0, 1)

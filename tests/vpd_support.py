@@ -34,7 +34,7 @@ def simulate(months, seed=0):
 
 
 def on_grid(values, lats, lons, first="1980-01"):
-    months = (np.datetime64(first) + np.arange(len(values))).astype("datetime64[s]")
+    months = (np.datetime64(first) + np.arange(len(values), dtype="timedelta64[M]")).astype("datetime64[s]")
     lat, lon = (axis.ravel().astype(float) for axis in np.meshgrid(lats, lons, indexing="ij"))
     return xr.DataArray(values, {"month": months, "lat": ("cell", lat), "lon": ("cell", lon)}, ("month", "cell"))
 

@@ -57,6 +57,12 @@ class Moments:
         (o, _, f, _, fo), (per_o, per_f) = self._means, self.scales
         return np.where(per_o > 0, np.clip((fo - f * o) * per_o * per_f, -1, 1), np.nan)
 
+    @property
+    def uncentred_acc(self) -> np.ndarray:
+        """The same about zero anomaly, for groups whose shared mean is itself what is forecast."""
+        _, oo, _, ff, fo = self._means
+        return np.where(oo > _CONSTANT, np.clip(fo / np.sqrt(np.maximum(oo * ff, _CONSTANT**2)), -1, 1), np.nan)
+
 
 def moments(forecast: np.ndarray, observed: np.ndarray, group: np.ndarray, groups: int) -> Moments:
     """Sum `forecast (model, case, cell)` and `observed (case, cell)` by each case's group. Group -1 is left out."""

@@ -14,7 +14,7 @@ _TAU_TEST_LAGS = np.arange(1, 13)
 
 def validity(families: dict[np.datetime64, Family], validation: str) -> xr.Dataset:
     """A row for each LIM of these families, which are keyed by their first start."""
-    rows = [[_validity(f.fit_of(model), f.options.lag_months) for model in LIMS] for f in families.values()]
+    rows = [[_validity(f.fit_of(model)) for model in LIMS] for f in families.values()]
     columns = {
         name: (("first_init_month", "model"), [[row[name] for row in pair] for pair in rows]) for name in rows[0][0]
     }
@@ -24,7 +24,7 @@ def validity(families: dict[np.datetime64, Family], validation: str) -> xr.Datas
     )
 
 
-def _validity(fit: Fit, lag: int) -> dict[str, float]:
+def _validity(fit: Fit) -> dict[str, float]:
     state, rates = fit.state, fit.lim.rates
     noise = np.linalg.eigvalsh(fit.lim.noise_covariance)
     return {
@@ -32,8 +32,9 @@ def _validity(fit: Fit, lag: int) -> dict[str, float]:
         **{f"{name}_eofs": (state.field == name).sum() for name in FIELDS},
         **{f"{name}_variance_pct": min(100, 100 * state.shares[state.field == name].sum()) for name in FIELDS},
         "dropped_eofs": len(fit.offered.eof) - len(state.eof),
+        "lag_months": fit.lag,
         "max_growth_per_month": rates.real.max(),
-        "nyquist_ratio": np.abs(rates.imag).max() * lag / np.pi,
+        "nyquist_ratio": np.abs(rates.imag).max() * fit.lag / np.pi,
         "negative_noise_eigenvalues": (noise < 0).sum(),
         "negative_noise_pct": 100 * np.maximum(-noise, 0).sum() / np.abs(noise).sum(),
     }

@@ -44,10 +44,13 @@ class Lim:
 
 
 def lag_covariances(state: np.ndarray, training: np.ndarray, lag: int) -> tuple[np.ndarray, np.ndarray]:
-    """C0 and C(lag) of `state (season, component)`, over the pairs of seasons that are both for training."""
+    """C0 of `state (season, component)` over the training seasons, and C(lag) over the pairs of them.
+
+    C0 counts the last seasons too, which have no partner. Without them a trend that steepens would be a growing mode.
+    """
     paired = training[:-lag] & training[lag:]
-    before, after = state[:-lag][paired], state[lag:][paired]
-    return before.T @ before / (len(before) - 1), after.T @ before / (len(before) - 1)
+    known, before, after = state[training], state[:-lag][paired], state[lag:][paired]
+    return known.T @ known / len(known), after.T @ before / len(before)
 
 
 def fit_lim(covariance: np.ndarray, lagged: np.ndarray, lag: int) -> Lim | None:

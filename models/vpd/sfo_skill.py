@@ -32,11 +32,10 @@ class _Cases:
     shares: np.ndarray
     stronger_pct: np.ndarray
 
-    def split(self, top_pct: int, kind: np.ndarray | int = 0, kinds: int = 1) -> tuple[np.ndarray, np.ndarray]:
-        """The number `(kind, 2)` and correlation `(kind, 2, model, cell)` of the SFOs and the others of each kind."""
-        sums = moments(self.forecast, self.observed, 2 * kind + (self.stronger_pct >= top_pct), 2 * kinds)
-        acc = np.where(sums.cases[:, None, None] >= MIN_CASES, sums.acc, np.nan)
-        return sums.cases.reshape(kinds, 2), acc.reshape(kinds, 2, *acc.shape[1:])
+    def acc(self, top_pct: int) -> np.ndarray:
+        """The correlation of the SFOs and of the others, as `(2, model, cell)`."""
+        sums = moments(self.forecast, self.observed, self.stronger_pct >= top_pct, 2)
+        return _if_enough(sums.acc, sums)
 
     def mean(self, acc: np.ndarray) -> np.ndarray:
         """Over the region's cells that have a correlation."""
@@ -100,9 +99,9 @@ def _groupings(sfo: xr.Dataset) -> dict[str, tuple[tuple[str, ...], np.ndarray]]
 
 
 def _by_share(cases: _Cases, top_pct: int, resamples: Resamples, options: VpdOptions) -> np.ndarray:
-    (starts,), (acc,) = cases.split(top_pct)
+    acc = cases.acc(top_pct)
     scores = np.full((len(_SCORES), len(cases.forecast)), np.nan)
-    scores[0], scores[1:3] = starts[0], cases.mean(acc)
+    scores[0], scores[1:3] = (cases.stronger_pct < top_pct).sum(), cases.mean(acc)
     if top_pct == options.sfo_top_pct:
         sfo, other = (
             pool_acc(resamples, yearly, defined_shares(cases.shares[:, None], cells[0]))[0][0, 0]
@@ -113,13 +112,20 @@ def _by_share(cases: _Cases, top_pct: int, resamples: Resamples, options: VpdOpt
 
 
 def _by_class(cases: _Cases, kind: np.ndarray, kinds: int, options: VpdOptions) -> np.ndarray:
-    starts, acc = cases.split(options.sfo_top_pct, kind[: len(cases.year)], kinds)
-    return np.array([starts.sum(axis=1), starts[:, 0], *cases.mean(acc[:, :, 0]).T])
+    """Centring within a class would take away what makes it skilful: the anomaly that all El Niño starts share."""
+    group = 2 * kind[: len(cases.year)] + (cases.stronger_pct >= options.sfo_top_pct)
+    sums = moments(cases.forecast[:1], cases.observed, group, 2 * kinds)
+    starts, acc = sums.cases.reshape(kinds, 2), cases.mean(_if_enough(sums.uncentred_acc, sums)).reshape(kinds, 2)
+    return np.array([starts.sum(axis=1), starts[:, 0], *acc.T])
+
+
+def _if_enough(acc: np.ndarray, sums: Moments) -> np.ndarray:
+    return np.where(sums.cases[:, None, None] >= MIN_CASES, acc, np.nan)
 
 
 def _map(cases: _Cases, resamples: Resamples, options: VpdOptions) -> np.ndarray:
     scores = np.full((len(_SCORES) - 1, len(cases.forecast), len(cases.shares)), np.nan, np.float32)
-    scores[:2] = cases.split(options.sfo_top_pct)[1][0]
+    scores[:2] = cases.acc(options.sfo_top_pct)
     blocks = zip(*map(resamples.acc, cases.yearly(options.sfo_top_pct, resamples.years)), strict=True)
     scores[2:, 0] = np.hstack([bounds(sfo[0] - other[0], options.confidence) for (_, sfo), (_, other) in blocks])
     scores[2:, np.isnan(scores[0] - scores[1])] = np.nan

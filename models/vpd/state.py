@@ -45,6 +45,7 @@ class Fit:
     """The seasons that the operator learned from."""
     offered: State
     """The state before any EOF was dropped to make the fit valid."""
+    lag: int
 
 
 def fit_state(fields: Sequence[Field], baseline: Baseline, options: LimOptions) -> State:
@@ -65,15 +66,20 @@ def fit_state(fields: Sequence[Field], baseline: Baseline, options: LimOptions) 
 
 
 def fit_operator(state: State, training: np.ndarray, lag: int) -> Fit:
-    """The valid LIM that keeps the most variance."""
+    """The valid LIM that keeps the most variance.
+
+    One unlucky fold should not stop the run, so a fold with no valid LIM tries a shorter lag. The whole record may not.
+    """
     covariance, lagged = lag_covariances(state.pcs, training, lag)
     for kept in _truncations(state):
         if lim := fit_lim(covariance[np.ix_(kept, kept)], lagged[np.ix_(kept, kept)], lag):
-            return Fit(state.take(kept), lim, training, state)
+            return Fit(state.take(kept), lim, training, state, lag)
+    if lag > 1 and not training.all():
+        return fit_operator(state, training, lag - 1)
     raise InputError(
         f"No choice of EOFs gives a valid linear inverse model at `vpd.lag_months` = {lag}: each has a mode that "
         "grows, or that changes sign within the lag. Lower `vpd.lag_months` if the anomalies have less memory than "
-        "that, and check `vpd.sst` and `vpd.atmosphere` for a jump between files."
+        "that, and check that `vpd.sst` and `vpd.atmosphere` are different fields, with no jump between files."
     )
 
 

@@ -11,7 +11,7 @@ from models.vpd.forecast import latest_forecast
 from models.vpd.hindcast import fit_folds, hindcast
 from models.vpd.opportunities import find_opportunities
 from models.vpd.options import VpdOptions
-from models.vpd.record import SETTING
+from models.vpd.record import SETTING, months_after
 from models.vpd.sfo_skill import score_opportunities
 from models.vpd.verify import verify
 from orchestration.assets.vpd_inputs import INPUTS, read_fields, read_weights, with_sfo
@@ -106,12 +106,12 @@ def lim_forecast(run: Run) -> Outputs:
 
 def _unshared_months(run: Run, record: Record) -> pl.DataFrame:
     """Count the months that only some inputs cover, and say so if they hold the forecast back."""
-    first, start = record.months[[0, -1]].astype("datetime64[M]")
-    left_out = run.query("vpd/unshared_months", first=(first - 1).item(), last=(start + 1).item())
+    first, last = months_after(record.months[[0, -1]], np.array([-1, 1])).diagonal().astype("datetime64[M]")
+    left_out = run.query("vpd/unshared_months", first=first.item(), last=last.item())
     if ahead := left_out.filter(pl.col("reason").str.starts_with("after"))["input"].to_list():
         behind = [f"`vpd.{SETTING[name]}`" for name in record.fields if SETTING[name] not in ahead]
         run.say(
-            f"The VPD inputs end in different months, {' and '.join(behind)} first, in {start + 1}. "
-            f"So the forecast starts from the season centred on {start}."
+            f"The VPD inputs end in different months, {' and '.join(behind)} first, in {last}. "
+            f"So the forecast starts from the season centred on {record.months[-1].astype('datetime64[M]')}."
         )
     return left_out

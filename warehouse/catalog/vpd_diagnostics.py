@@ -34,6 +34,9 @@ VPD_LIM_FITS = Table(
         ),
         count("dropped_eofs", "EOFs that were dropped to be rid of a growing or a Nyquist mode."),
         Column(
+            "lag_months", "INTEGER", "The fitting lag; below the setting if no EOFs were valid at that.", "months", 1
+        ),
+        Column(
             "max_growth_per_month", "DOUBLE", "Largest real part of L's eigenvalues; negative if stable.", "1/month"
         ),
         Column("nyquist_ratio", "DOUBLE", "Highest frequency over the highest that the lag resolves.", low=0),

@@ -53,7 +53,8 @@ VPD_SFO_CLASSES = Table(
         ),
     ),
     (REGION_SET, count("starts", "Verified starts in the class."), _SFO_STARTS, *_ACC),
-    "A class holds few separate events, so its correlations are rough.",
+    "A class holds few separate events, so its correlations are rough. They are uncentred: taken about zero anomaly, "
+    "not about the mean of the class.",
 )
 
 _PATTERN = Column("pattern", "INTEGER", "1 for the leading optimal pattern (OP1), 2 for the second.", low=1, high=2)
