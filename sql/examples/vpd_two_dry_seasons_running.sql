@@ -1,4 +1,4 @@
--- The odds that the next two unobserved seasons are both in their driest third. They are higher than the product of
+-- The odds that the next two unobserved seasons are both in their driest third. They tend to exceed the product of
 -- the two seasons' own odds, because dryness persists.
 SELECT
     region,
