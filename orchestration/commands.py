@@ -59,7 +59,7 @@ def run(settings_path: Path, out: Path) -> None:
 
 def ui(settings_path: Path | None, default: Path, out: Path, port: int) -> None:
     """Hand this process over to Dagster's web server and daemon."""
-    from orchestration import instance
+    from orchestration.instance import open_instance
 
     folder = Folder(out)
     last = folder.work / _LAST_SETTINGS
@@ -71,10 +71,10 @@ def ui(settings_path: Path | None, default: Path, out: Path, port: int) -> None:
     except OSError as error:
         raise InputError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
     with folder.locked(print):
-        home = instance.home(folder)
+        open_instance(folder).dispose()
     print(f"Dagster UI for {settings_path}: http://127.0.0.1:{port}  (Ctrl-C stops it)", flush=True)
-    os.environ.update(DAGSTER_HOME=str(home), FIREHORIZON_SETTINGS=str(settings_path), FIREHORIZON_OUT=str(folder.root))
+    os.environ.update(FIREHORIZON_SETTINGS=str(settings_path), FIREHORIZON_OUT=str(folder.root))
     # From there Dagster imports none of the user's modules, and reads none of their `.env` files.
-    os.chdir(home)
+    os.chdir(os.environ["DAGSTER_HOME"])
     arguments = ["dev", "-m", "orchestration.code_location", "-h", "127.0.0.1", "-p", str(port), "--log-level=warning"]
     os.execv(sys.executable, [sys.executable, "-m", "dagster", *arguments])

@@ -6,9 +6,9 @@ import dagster as dg
 from rich.console import Console
 
 from models.errors import InputError
-from orchestration import instance
 from orchestration.definitions import JOB, Progress, definitions
 from orchestration.freshness import input_locations
+from orchestration.instance import open_instance
 from orchestration.session import Session
 from warehouse.sources.public.notice import download_notice
 
@@ -40,7 +40,7 @@ def run_job(session: Session, console: Console) -> None:
     if notice := download_notice(named, session.folder.cache):
         console.print(notice)
     job = definitions(session, _Lines(console, len(session.steps) + 1)).resolve_job_def(JOB)
-    with dg.DagsterInstance.from_config(str(instance.home(session.folder))) as history:
+    with open_instance(session.folder) as history:
         for killed in history.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_TAGS)):
             history.report_run_failed(killed, "The process was killed.")
         quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}

@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 from models.errors import InputError
 from warehouse import queries
@@ -73,7 +74,8 @@ class Store:
     def build(self, step: Step, key: str, run: Run, regions: Callable[[], pl.DataFrame] | None) -> Outcome:
         """Run the step, then write and check its tables."""
         started = time.perf_counter()
-        outputs = step.function(run)
+        with threadpool_limits(1):  # BLAS rounds differently on more threads; steps use `thread_map` instead.
+            outputs = step.function(run)
         computed = time.perf_counter()
         folder = self.folder / step.name
         shutil.rmtree(folder, ignore_errors=True)
