@@ -5,6 +5,8 @@ from scipy.special import ndtr
 
 from models.verification.bootstrap import bounds
 
+_NEGLIGIBLE = 1e-7
+
 
 def lognormal_score(value: np.ndarray, mean: np.ndarray, sigma: np.ndarray) -> np.ndarray:
     """The standard normal score of `value` in the lognormal with this mean, and `sigma` in its logarithm."""
@@ -27,13 +29,13 @@ def ratio_with_bounds(
 ) -> np.ndarray:
     """The sum of `top (..., case)` over that of `bottom`, then its lower and upper bound, as `(3, ...)`.
 
-    `year (case,)` indexes the resamples `counts (draw, year)`. The ratio is NaN where `bottom` sums to nothing.
+    `year (case,)` indexes the resamples `counts (draw, year)`. The ratio is NaN where `bottom` is only round-off.
     """
     member = (year[:, None] == np.arange(counts.shape[1])).astype(np.float32)
     top, bottom = top @ member, bottom @ member
     resampled = np.tensordot(top, counts.T, axes=1)
     resampled /= np.tensordot(bottom, counts.T, axes=1) + 1e-20
-    total = np.where(bottom.sum(axis=-1) > 1e-10, bottom.sum(axis=-1), np.nan)
+    total = np.where(bottom.sum(axis=-1) > _NEGLIGIBLE * len(year), bottom.sum(axis=-1), np.nan)
     return np.stack([top.sum(axis=-1) / total, *(bounds(resampled, confidence) + 0 * total)])
 
 

@@ -37,7 +37,8 @@ def _with_bounds(name: str, meaning: str, low: float | None = None) -> list[Colu
 VPD_OUTLOOK_SKILL = Table(
     "vpd_outlook_skill",
     "Skill of the forecast distributions of `outlook` and `trend_persistence` over the climatology of the training "
-    "years, for DJF, MAM, JJA, SON and all twelve seasons together. 0 is no skill and 1 is perfect.",
+    "years, for DJF, MAM, JJA, SON and all twelve seasons together. 0 is no skill and 1 is perfect. "
+    "A season in which the region never varies has no row.",
     (
         VPD_MODEL,
         VALIDATION,

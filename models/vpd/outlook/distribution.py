@@ -45,7 +45,7 @@ class Distribution:
         return ndtr(lognormal_score(value - self.known, self.rest, self.sigma))
 
     def crps(self, observed: np.ndarray) -> np.ndarray:
-        return crps_lognormal(observed - self.known, self.rest, self.sigma)
+        return np.maximum(crps_lognormal(observed - self.known, self.rest, self.sigma), 0)
 
 
 @dataclass(frozen=True)

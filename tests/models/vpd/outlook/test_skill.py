@@ -61,6 +61,16 @@ def test_a_region_of_one_cell_scores_the_same_at_both_scales(scored):
     np.testing.assert_allclose(table.sel(scale="cells"), table.sel(scale="regional_mean"), atol=1e-4)
 
 
+@pytest.mark.parametrize("constant", [0.0, 2.3])
+def test_a_season_that_never_varies_is_not_scored(constant):
+    fields = world(years=15, cells=2)
+    fields["vpd"][fields["vpd"]["month"].dt.season == "DJF", 0] = constant
+    table = skill_table(hindcast(record_of(fields), "cross_validated", OPTIONS)[1], OPTIONS, 0).to_dataarray()
+    is_constant = (table["region"] == "first") & (table["season"] == "DJF")
+    assert (np.isfinite(table) != is_constant).all()
+    assert table.max() <= 1
+
+
 def test_reliability_counts_each_verified_forecast_once(record, scored):
     table = reliability_table(scored)
     assert (table["forecasts"].sum("probability_from") == len(record.centres) - table["lead_months"]).all()
