@@ -100,8 +100,20 @@ def at_surface(variables: Sequence[Variable], context: Context) -> dict[str, lis
     found: dict[str, list[Variable]] = {}
     for variable in variables:
         if not variable.is_aloft and (name := quantity_of(variable, context)):
+            _require_years_of_name(variable)
             found.setdefault(name, []).append(variable)
     return {name: [v for v in held if v.name in context.variable_names] or held for name, held in found.items()}
+
+
+def _require_years_of_name(variable: Variable) -> None:
+    """Tools that cut MACA's files can shift the time axis by decades."""
+    times = variable.times
+    years = re.search(r"_((?:19|20)\d\d)_((?:19|20|21)\d\d)[_.]", variable.file_name)
+    if times and years and (times.month[-1] // 12 < int(years[1]) or times.month[0] // 12 > int(years[2])):
+        raise InputError(
+            f"{variable.file}: its time axis runs from {month_name(times.month[0])} to {month_name(times.month[-1])}, "
+            f"but its name says {years[1]} to {years[2]}. Mend the time axis, or rename the file."
+        )
 
 
 def missing(what: str, variables: Sequence[Variable], context: Context) -> InputError:
@@ -129,12 +141,6 @@ def _times(variable: Variable, has_days: bool) -> Times:
     times = variable.times
     if times is None:
         raise InputError(f"{variable} has no time axis. Give it a time coordinate with CF units.")
-    years = re.search(r"_((?:19|20)\d\d)_((?:19|20|21)\d\d)[_.]", variable.file_name)
-    if years and (times.month[-1] // 12 < int(years[1]) or times.month[0] // 12 > int(years[2])):
-        raise InputError(
-            f"{variable.file}: its time axis runs from {month_name(times.month[0])} to {month_name(times.month[-1])}, "
-            f"but its name says {years[1]} to {years[2]}. Mend the time axis, or rename the file."
-        )
     if times.per_day is not None:
         return times
     text = " ".join([variable.name, variable.file_name, *variable.attrs.values()]).lower()

@@ -167,12 +167,14 @@ class Weights:
     def key(self) -> str:
         return _checksum(self.row, self.start, self.stop, self.target, self.area, np.array(self.targets))
 
-    def within(self, rows: slice, columns: slice) -> Weights:
-        """The runs inside a window, counted from its corner."""
+    def within(self, rows: slice, columns: slice) -> tuple[Weights, slice]:
+        """The runs inside a window, counted from its corner and its first target; and which targets those are."""
         start, stop = np.maximum(self.start, columns.start), np.minimum(self.stop, columns.stop)
         keep = (self.row >= rows.start) & (self.row < rows.stop) & (start < stop)
-        start, stop = start[keep] - columns.start, stop[keep] - columns.start
-        return Weights(self.row[keep] - rows.start, start, stop, self.target[keep], self.area[keep], self.targets)
+        start, stop, target = start[keep] - columns.start, stop[keep] - columns.start, self.target[keep]
+        first, last = (int(target.min()), int(target.max()) + 1) if len(target) else (0, 0)
+        runs = Weights(self.row[keep] - rows.start, start, stop, target - first, self.area[keep], last - first)
+        return runs, slice(first, last)
 
 
 def _runs(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -102,7 +102,8 @@ def _require_whole(dataset: netCDF4.Dataset, path: Path, file: File) -> None:
     arrays = list(dataset.variables.values())
     holders: list[Any] = [dataset, *arrays]
     header = 32 + sum(8 + padded(dim) for dim in dataset.dimensions)
-    header += sum(28 + padded(array.name) + 4 * array.ndim for array in arrays)
+    fixed = 28 if dataset.data_model == "NETCDF3_CLASSIC" else 32
+    header += sum(fixed + padded(array.name) + 4 * array.ndim for array in arrays)
     header += sum(12 + padded(a) + padded(h.getncattr(a)) for h in holders for a in h.ncattrs())
     if path.stat().st_size < header + sum(array.size * array.dtype.itemsize for array in arrays):
         raise InputError(f"{file}: the NetCDF file is cut short. Download it again.")

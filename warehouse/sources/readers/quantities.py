@@ -133,7 +133,8 @@ def words(text: str) -> str:
 
 
 def named(text: str) -> Quantity | None:
-    return next((q for q in QUANTITIES.values() if re.fullmatch(q.names, words(text))), None)
+    plain = words(text)
+    return next((q for q in QUANTITIES.values() if re.fullmatch(q.names, plain)), None)
 
 
 def identify(variable: Variable) -> Quantity | None:

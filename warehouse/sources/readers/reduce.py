@@ -6,10 +6,12 @@ It reads a chunk at a time, so memory does not grow with the file, and it runs a
 from __future__ import annotations
 
 import itertools
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -23,6 +25,8 @@ from warehouse.sources.readers.variables import Cube
 
 _TILE_VALUES = 1_000_000
 _SPAN_VALUES = 4_000_000
+_BUSY = threading.BoundedSemaphore(cores())
+"""One tile a core is in memory, however many jobs are under way."""
 USUAL_SHARE = 0.9
 """A mean counts only if it has at least this share of the area that usually has data."""
 
@@ -96,7 +100,15 @@ def _sum_block(block: np.ndarray, fills: Sequence[float], weights: Weights) -> _
     return found
 
 
-def _sum_tile(job: Job, cubes: list[Cube], steps: slice, rows: slice, columns: slice, weights: Weights) -> _Sums:
+class _Tile(NamedTuple):
+    rows: slice
+    columns: slice
+    weights: Weights
+    targets: slice
+
+
+def _sum_tile(job: Job, cubes: list[Cube], steps: slice, tile: _Tile) -> _Sums:
+    rows, columns, weights, _ = tile
     parts, values = [], []
     for field, cube, start in zip(job.fields, cubes, job.starts, strict=True):
         stored = cube.read(slice(start + steps.start, start + steps.stop), rows, columns)
@@ -117,7 +129,7 @@ def _cuts(start: int, stop: int, size: int, origin: int = 0) -> list[slice]:
     return [slice(*pair) for pair in itertools.pairwise(edges)]
 
 
-def _tiles(job: Job, chunk: tuple[int, ...] | None, weights: Weights) -> tuple[int, list[tuple[slice, slice, Weights]]]:
+def _tiles(job: Job, chunk: tuple[int, ...] | None, weights: Weights) -> tuple[int, list[_Tile]]:
     """The steps to read at once, and the windows that hold a target: whole chunks, of a useful size together."""
     if not len(weights.row):
         return job.steps, []
@@ -127,8 +139,8 @@ def _tiles(job: Job, chunk: tuple[int, ...] | None, weights: Weights) -> tuple[i
     height *= max(1, min(-(-bottom // height), _TILE_VALUES // (depth * height * width)))
     depth *= max(1, _TILE_VALUES // (depth * min(height, bottom - top) * min(width, right - left)))
     windows = itertools.product(_cuts(top, bottom, height), _cuts(left, right, width))
-    tiles = [(rows, columns, weights.within(rows, columns)) for rows, columns in windows]
-    return depth, [tile for tile in tiles if len(tile[2].row)]
+    tiles = [_Tile(rows, columns, *weights.within(rows, columns)) for rows, columns in windows]
+    return depth, [tile for tile in tiles if tile.weights.targets]
 
 
 def _spans(times: Times, targets: int) -> Iterator[slice]:
@@ -149,12 +161,17 @@ def reduce(job: Job, weights: Weights) -> Months:
         cubes = [stack.enter_context(open_cube(field.variable)) for field in job.fields]
         pool = stack.enter_context(ThreadPoolExecutor(cores()))
         depth, tiles = _tiles(job, cubes[0].chunk, weights)
+
+        def sum_tile(item: tuple[slice, _Tile]) -> _Sums:
+            with _BUSY:
+                return _sum_tile(job, cubes, *item)
+
         for span in _spans(times, weights.targets):
             sums, areas = np.zeros((2, span.stop - span.start, weights.targets))
             work = list(itertools.product(_cuts(span.start, span.stop, depth, job.starts[0]), tiles))
-            results = pool.map(lambda item: _sum_tile(job, cubes, item[0], *item[1]), work)
-            for (steps, _), found in zip(work, results, strict=True):
-                here = slice(steps.start - span.start, steps.stop - span.start)
+            results = pool.map(sum_tile, work)
+            for (steps, tile), found in zip(work, results, strict=True):
+                here = slice(steps.start - span.start, steps.stop - span.start), tile.targets
                 sums[here] += found.sums
                 areas[here] += found.areas
                 low[:, steps] = np.minimum(low[:, steps], found.extremes[:, 0])

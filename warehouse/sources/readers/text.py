@@ -42,7 +42,7 @@ class Sheet:
         if is_bad.any():
             row = int(is_bad.fill_null(False).arg_true()[0])
             value = self.rows[column][row]
-            found = "is empty" if value is None else f"is `{value}`"
+            found = "is empty" if value in (None, "") else f"is `{value}`"
             raise InputError(f"{self.file}, {self.place} {self.places[row]}: `{column}` {found}, {problem}.")
 
     def text(self, column: str) -> pl.Series:
@@ -87,15 +87,17 @@ class Sheet:
         text = self._filled(column).str.replace(_TIME_OF_DAY, "").str.replace(r"^(\d{6,})\.0$", "$1")
         text = text.str.replace_all(r"[-/., ]+", " ").str.replace(r"(\d)(st|nd|rd|th)\b", "$1").str.strip_chars()
 
-        def parse(shape: str, form: str) -> pl.Series:
-            return text.set(~text.str.contains(shape).fill_null(False), None).str.to_date(form, strict=False)
+        def like(shape: str) -> pl.Series:
+            return text.set(~text.str.contains(shape).fill_null(False), None)
 
-        found = [parse(shape, form) for shape, form in (_DATES | _MONTHS).items()]
-        epoch_ms = text.set(~text.str.contains(r"^\d{12,13}$").fill_null(False), None).cast(pl.Int64)
-        found.append(epoch_ms.cast(pl.Datetime("ms")).cast(pl.Date))
+        found = [like(shape).str.to_date(form, strict=False) for shape, form in _DATES.items()]
+        found += [(like(shape) + " 01").str.to_date(f"{form} %d", strict=False) for shape, form in _MONTHS.items()]
+        found.append(like(r"^\d{12,13}$").cast(pl.Int64).cast(pl.Datetime("ms")).cast(pl.Date))
         is_short_year = text.str.contains(r"^\d\d? (\d\d?|[A-Za-z]+) \d\d$|^[A-Za-z]+ \d\d$")
         self.refuse(is_short_year, column, "whose century is unknown. Write dates as YYYY-MM-DD")
-        month_first, day_first = [parse(r"^\d\d? \d\d? \d{4}$", form) for form in ("%m %d %Y", "%d %m %Y")]
+        month_first, day_first = [
+            like(r"^\d\d? \d\d? \d{4}$").str.to_date(form, strict=False) for form in ("%m %d %Y", "%d %m %Y")
+        ]
         found.append(self._day_and_month(column, month_first, day_first, are_months))
         dates = pl.select(pl.coalesce(found)).to_series()
         self.refuse(dates.is_null() & text.is_not_null(), column, "which is not a date. Write it as YYYY-MM-DD")
@@ -130,20 +132,20 @@ def read_sheet(path: Path, file: File, is_known: Callable[[str], bool]) -> Sheet
         ]
         _, skipped, delimiter = max(candidates, key=lambda candidate: candidate[:2])
         reader = csv.reader(lines[-skipped:], delimiter=delimiter, skipinitialspace=True)
-        header = [name.strip() for name in next(reader)]
-        records = [(reader.line_num - skipped, row) for row in reader if "".join(row).strip()]
+        first = next(reader)
+        # Files that were joined end to end repeat their header.
+        records = {reader.line_num - skipped: tuple(row) for row in reader if "".join(row).strip() and row != first}
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{file}: cannot be read as UTF-8 text ({error}). Save it as CSV UTF-8.") from None
+    header = [name.strip() for name in first]
     wanted = {index: name for index, name in enumerate(header) if is_known(name)}
     if len(set(wanted.values())) < len(wanted):
         raise InputError(f"{file}: two columns have the same name, among {', '.join(wanted.values())}. Remove one.")
-    # Files that were joined end to end repeat their header.
-    records = [(number, row) for number, row in records if row != header]
-    for number, row in records if wanted else ():
-        if len(row) <= max(wanted) or "".join(row[len(header) :]).strip():
+    for number, row in records.items() if wanted else ():
+        if len(row) != len(header) and (len(row) <= max(wanted) or "".join(row[len(header) :]).strip()):
             raise InputError(
                 f"{file}, line {number}: it has {len(row)} fields where the header has {len(header)}. "
                 f"Mend or remove the line; a value that holds `{delimiter}` needs quotes."
             )
-    columns = {name: pl.Series([row[index] for _, row in records], dtype=pl.String) for index, name in wanted.items()}
-    return Sheet(file, pl.DataFrame(columns), pl.Series([number for number, _ in records]))
+    columns = {name: pl.Series([row[i] for row in records.values()], dtype=pl.String) for i, name in wanted.items()}
+    return Sheet(file, pl.DataFrame(columns), pl.Series(list(records)))
