@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from functools import cache
 from urllib.parse import parse_qsl, urlsplit
 
+import netCDF4
 import numpy as np
 import polars as pl
 import shapely
@@ -89,6 +90,15 @@ class PublicHosts:
                     is_thredds = path.startswith(("/gridmet", "/maca"))  # which sends no validators
                     return Reply(body, headers={} if is_thredds else {"ETag": f'"{hashlib.sha256(body).hexdigest()}"'})
         return Reply(status=404)
+
+    def zeroed(self, reply):
+        """The same NetCDF file, with zeros in its later steps."""
+        self.file.write_bytes(reply.body)
+        with netCDF4.Dataset(self.file, "r+") as file:
+            (variable,) = (variable for variable in file.variables.values() if variable.ndim == 3)
+            variable.set_auto_maskandscale(False)
+            variable[len(variable) // 2 :] = 0
+        return Reply(self.file.read_bytes())
 
     def _part(self, layout, grid, times, field, first, last, **how):
         kept = (times >= np.datetime64(first)) & (times <= np.datetime64(last))

@@ -44,11 +44,13 @@ def _region_fires(
     ordinary = (outcomes.had_large_fire & ~outcomes.had_very_large_fire).values.astype(int)
     sets_cutoff = outcomes.month.dt.year.values <= LAST_CUTOFF_YEAR
     for period in (sets_cutoff, ~sets_cutoff):
-        # Nineteen ordinary large fires for each very large one.
+        if not very_large[period].any():
+            continue
+        # Nineteen ordinary large fires for each very large one, and enough of both to fill every large-fire month.
+        very_large[period] *= ordinary[period].sum() // (19 * very_large[period].sum()) + 1
         spare = 19 * very_large[period].sum() - ordinary[period].sum()
         activity = (outcomes.had_large_fire * outcomes.p_very_large_fire).values * period
-        if spare > 0:
-            ordinary += random.multinomial(spare, activity / activity.sum())
+        ordinary += random.multinomial(spare, activity / activity.sum())
     kinds = [
         ("Wildfire", very_large, 1.02 * CUTOFF_HA, 250_000),
         ("Wildfire", ordinary, 410, 0.98 * CUTOFF_HA),
@@ -59,13 +61,20 @@ def _region_fires(
         pl.DataFrame(
             {
                 "ignition_date": np.repeat(months, counts) + random.integers(28, size=counts.sum()).astype("m8[D]"),
-                "area_ha": 1 / random.uniform(1 / high, 1 / low, counts.sum()),  # a truncated Pareto law
+                "area_ha": _sizes(low, high, counts.sum(), random),
             }
         ).with_columns(fire_type=pl.lit(kind))
         for kind, counts, low, high in kinds
     )
     lon, lat = _points_inside(shape, len(fires), random).T
     return fires.with_columns(lat=lat, lon=lon)
+
+
+def _sizes(low: float, high: float, count: int, random: np.random.Generator) -> np.ndarray:
+    """A truncated Pareto law. The first is the largest, so no later fire passes a cutoff set on earlier ones."""
+    sizes = 1 / random.uniform(1 / high, 1 / low, count)
+    sizes[:1] = high
+    return sizes
 
 
 def _points_inside(shape: shapely.Geometry, count: int, random: np.random.Generator) -> np.ndarray:

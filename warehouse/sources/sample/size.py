@@ -17,6 +17,7 @@ class Size:
     weather_degrees: float
     vpd_regions: int
     fire_regions: int
+    """Each region has its own fires, so more regions also mean more fires."""
     climate_models: int
     gridded_models: int
     """How many climate models are written as grids. The rest go in one table of regional means, which loads faster."""

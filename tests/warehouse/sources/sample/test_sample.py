@@ -45,15 +45,16 @@ def test_regions_tile_the_outline_under_distinct_names(count):
     assert shapely.union_all(list(regions.values())).area == pytest.approx(OUTLINE.area)
 
 
-@pytest.mark.parametrize("multiple", [1, 10])
-def test_the_95th_percentile_picks_out_the_planted_very_large_months(multiple):
-    world = planted_truth(replace(SIZES["small"], fire_multiple=multiple)).world
+@pytest.mark.parametrize("size", ["paper", replace(SIZES["small"], fire_multiple=10)])
+def test_the_95th_percentile_picks_out_the_planted_very_large_months(size):
+    truth = planted_truth(size)
+    world = truth.world
     large = draw_fires(world).filter(pl.col("area_ha") > 404, fire_type="Wildfire")
     large = large.with_columns(month=pl.col("ignition_date").dt.month_start()).filter(pl.col("month").dt.year() < 2021)
     for name, shape in world.fire_regions.items():
         fires = large.filter(shapely.contains_xy(shape, large.select("lon", "lat").to_numpy()))
         cutoff = np.percentile(fires.filter(pl.col("month").dt.year() <= 2015)["area_ha"], 95)
-        planted = TRUTH.fire_months.filter(pl.col("month").dt.year() < 2021, region=name)
+        planted = truth.fire_months.filter(pl.col("month").dt.year() < 2021, region=name)
         assert cutoff == pytest.approx(CUTOFF_HA, rel=0.1)
         assert set(fires["month"]) == set(planted.filter("had_large_fire")["month"])
         assert set(fires.filter(pl.col("area_ha") > cutoff)["month"]) == set(

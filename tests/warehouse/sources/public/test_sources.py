@@ -1,0 +1,113 @@
+"""What the settings ask of each source, and downloads vetted by the real readers."""
+
+import json
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from models.errors import InputError
+from orchestration.settings import load
+from tests.loopback import Reply, hosting
+from tests.public_hosts import CENTERS, PublicHosts
+from tests.support import REAL_DATA, needs_real_data
+from warehouse.sources.inputs import list_files
+from warehouse.sources.public import catalogue, gacc, shelf
+from warehouse.sources.public.catalogue import remotes
+from warehouse.sources.public.options import PublicSource
+
+TODAY = date(2027, 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("source", "complaint"),
+    [
+        ('source = "ersst5"', "'ersst', 'cpc_soil'"),
+        ('source = "ersst", first_year = 1990', "ersst takes no `first_year`"),
+        ('source = "gridmet"', "needs `variables`, a list out of vpd"),
+        ('source = "gridmet", variables = ["../x"]', "needs `variables`"),
+        ('source = "gridmet", variables = ["vpd"], first_year = 1950', "from 1979"),
+        ('source = "maca", variables = ["pr"], models = ["../x"]', "models"),
+        ('source = "ersst", mirrors = ["/data"]', "URL"),
+        ('source = "ersst", mirrors = ["http://me:secret@127.0.0.1/"]', "user name or password"),
+    ],
+)
+def test_a_bad_source_is_refused_by_name(tmp_path, source, complaint):
+    (tmp_path / "s.toml").write_text(
+        f"[vpd]\nsst = {{ {source} }}\natmosphere = 'a'\nregions = {{path = 'r', name = 'n'}}"
+    )
+    with pytest.raises(InputError, match=f"vpd.sst.*{complaint}"):
+        load(tmp_path / "s.toml")
+
+
+def test_a_source_of_other_data_is_refused_before_any_download(tmp_path):
+    with pytest.raises(InputError, match=r"vpd\.sst: the source mtbs holds no such data\. Use ersst"):
+        list_files([PublicSource(source="mtbs")], "vpd.sst", tmp_path, print)
+
+
+def test_jra55_names_the_extra_that_it_needs(monkeypatch):
+    monkeypatch.setattr(catalogue.importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(InputError, match=r"firehorizon\[grib\]"):
+        remotes(PublicSource(source="jra55", variables=["tmp"]), TODAY)
+
+
+@pytest.mark.parametrize(("today", "year"), [(TODAY, 2026), (date(2027, 2, 3), 2026), (date(2027, 2, 6), 2027)])
+def test_a_year_of_gridmet_is_asked_for_once_it_holds_a_whole_month(today, year):
+    assert remotes(PublicSource(source="gridmet", variables=["vpd"]), today)[-1].suffix.endswith(f"/vpd/vpd_{year}.nc")
+
+
+def test_daily_maca_comes_in_short_requests_that_cover_each_run_once():
+    files = remotes(PublicSource(source="maca", variables=["uas"]), TODAY)
+    assert max(file.months for file in files) == 120
+    assert sum(file.months for file in files) == 13 * (672 + 2 * 1128)
+    assert all(("r6i1p1" in file.suffix) == ("_CCSM4_" in file.suffix) for file in files)
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        [{"GACCName": name.upper()} for name in CENTERS],
+        [
+            {"gaccabbreviation": code, "GACCName": "?"}
+            for code in ["NWCC", "ONCC", "GBCC", "OSCC", "NRCC", "SWCC", "RMCC", "SACC", "EACC"]
+        ],
+    ],
+)
+def test_centers_are_known_by_code_or_by_name(tmp_path, fields):
+    path = tmp_path / "gacc.geojson"
+    path.write_text(json.dumps({"features": [{"properties": properties} for properties in fields]}))
+    gacc.add_names(path)
+    names = [feature["properties"]["short_name"] for feature in json.loads(path.read_text())["features"]]
+    assert names[:4] == ["Northwest", "Northern California", "Great Basin", "Southern California"]
+    path.write_text(json.dumps({"features": [{"properties": properties} for properties in fields[1:]]}))
+    with pytest.raises(InputError, match="lacks the coordination centers Northwest"):
+        gacc.add_names(path)
+
+
+@pytest.mark.parametrize("stride", [1, 8])
+def test_zeros_sent_as_a_refresh_never_replace_a_good_year(tmp_path, monkeypatch, stride):
+    clock, said, hosts = [datetime(2027, 1, 2, tzinfo=UTC)], [], PublicHosts(tmp_path, TODAY)
+    monkeypatch.setattr(shelf, "now", lambda: clock[0])
+    with hosting(hosts) as host:
+        keys = {"variables": ["pr", "tmmx"], "first_year": 2026, "stride": stride, "attempts": 1}
+        named = [PublicSource(source="gridmet", mirrors=[f"{host.url}/gridmet"], **keys)]
+        good = list_files(named, "fire.weather", tmp_path, said.append)
+        clock[0] += timedelta(days=2)
+        host.faults = [("", hosts.zeroed)] * 2
+        assert list_files(named, "fire.weather", tmp_path, said.append) == good
+    assert [line.partition(",")[0] for line in said[2:]] == [f"Could not refresh {v}_2026.nc" for v in ("pr", "tmmx")]
+
+
+@needs_real_data
+@pytest.mark.parametrize(
+    ("source", "setting", "file"),
+    [
+        ("ersst", "vpd.sst", "formats/ersst_v5_sst.mnmean.nc"),
+        ("gacc", "vpd.regions", "vpd/gacc.geojson"),
+        ("bailey", "fire.regions", "fire/eco_us.zip"),
+        ("mtbs", "fire.fires", "fire/mtbs_edw_1984_2018.zip"),
+    ],
+)
+def test_the_producers_own_files_are_found_good(tmp_path, source, setting, file):
+    with hosting(lambda path: Reply((REAL_DATA / file).read_bytes())) as host:
+        [row] = list_files([PublicSource(source=source, mirrors=[host.url], attempts=1)], setting, tmp_path, print)
+    assert row["source"] == source and row["bytes"] > 10_000
