@@ -12,7 +12,15 @@ from warehouse.sources.sample.world import RUN_YEARS, WIND_GRID, World
 
 MARKER = "SYNTHETIC.txt"
 _QUICK_VPD = "bootstrap_draws = 500\n"
-_QUICK_FIRE = "bootstrap_draws = 500\nsimulations = 2000\nprojection_draws = 300\nsimulated_years = 500\n"
+_QUICK_FIRE = """\
+bootstrap_draws = 500
+simulations = 2000
+simulated_years = 500
+projection_draws = 200
+rolling_blocks = 2
+rolling_block_years = 5
+outlook_refit_years = 5
+"""
 
 
 def write_sample(folder: Path, size: SizeName | Size = "small", seed: int = 0, warming: float = 1.0) -> Path:

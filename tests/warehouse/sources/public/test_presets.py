@@ -19,7 +19,14 @@ from warehouse.sources.sample.world import as_rows
 
 TOO_MANY = Reply(status=429, headers={"Retry-After": "1"})
 QUICK = {
-    "[vpd]\n": "[vpd]\nbootstrap_draws = 100\nmax_lead_months = 6\nfold_years = 10\nensemble_members = 10\n",
+    'validations = ["paper", "cross_validated", "real_time"]': "",
+    "[vpd]\n": """[vpd]
+validations = ["cross_validated"]
+bootstrap_draws = 100
+max_lead_months = 6
+fold_years = 10
+ensemble_members = 10
+""",
     "[fire]\n": """[fire]
 trees = 5
 scale_reduction_limit = 1.1
@@ -28,9 +35,11 @@ simulations = 100
 simulated_years = 100
 projection_draws = 100
 rolling_blocks = 1
+outlook_refit_years = 10
 """,
     'source = "maca"': 'source = "maca", models = ["CCSM4"]',
     "first_year = 1958": "first_year = 1992",
+    'variables = ["vpd"]': 'variables = ["vpd"], first_year = 1996',
 }
 
 

@@ -14,6 +14,7 @@ from warehouse.sources.inputs import list_files
 from warehouse.sources.public import catalogue, gacc, shelf
 from warehouse.sources.public.catalogue import remotes
 from warehouse.sources.public.options import PublicSource
+from warehouse.sources.public.presets import preset_text
 
 TODAY = date(2027, 1, 2)
 
@@ -37,6 +38,12 @@ def test_a_bad_source_is_refused_by_name(tmp_path, source, complaint):
     )
     with pytest.raises(InputError, match=f"vpd.sst.*{complaint}"):
         load(tmp_path / "s.toml")
+
+
+@pytest.mark.parametrize("name", ["live", "paper"])
+def test_a_preset_is_valid_as_written_and_only_live_corrects_bias(tmp_path, name):
+    (tmp_path / "s.toml").write_text(preset_text(name))
+    assert load(tmp_path / "s.toml").fire.bias_correction == (name == "live")
 
 
 def test_a_source_of_other_data_is_refused_before_any_download(tmp_path):
