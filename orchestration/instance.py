@@ -70,7 +70,7 @@ class EventLog(SqliteEventLogStorage):
 def open_instance(folder: Folder) -> dg.DagsterInstance:
     """Point `DAGSTER_HOME` into the folder, whose lock the caller holds, and open the instance there."""
     work = folder.work
-    if re.search(r"[?%*\[]", str(work)):
+    if re.search(r"[%*\[]", str(work)):
         # Dagster takes its home for a glob and for a URL, and would silently miss the configuration above.
         work = Path(tempfile.mkdtemp(prefix="firehorizon-")) / "work"
         work.symlink_to(folder.work)

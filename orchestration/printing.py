@@ -38,7 +38,7 @@ def print_table(result: duckdb.DuckDBPyRelation) -> None:
 
 def print_query(query: str, out: Path, form: str) -> None:
     with opened(out) as db:
-        if db.execute("FROM meta_tables WHERE is_synthetic").fetchone():
+        if db.execute("FROM meta_tables WHERE is_synthetic").fetchall():
             print(f"{out} holds synthetic data.", file=sys.stderr)
         if form == "table":
             if (result := db.sql(query)) is not None:

@@ -35,7 +35,7 @@ def write_datapackage(release: Release, folder: Path) -> None:
             *({"name": "other", "title": text} for text in terms),
         ],
         "sources": [_source(source) for source in release.sources],
-        "resources": [_resource(entry, release, folder) for entry in release.tables.values()],
+        "resources": [_resource(entry, release) for entry in release.tables.values()],
     }
     (folder / "datapackage.json").write_text(json.dumps(package, indent=1, ensure_ascii=False), encoding="utf-8")
 
@@ -45,8 +45,9 @@ def _source(source: Record) -> Record:
     return {"title": Path(source["path"]).name} | {name: value for name, value in known.items() if value}
 
 
-def _resource(entry: Entry, release: Release, folder: Path) -> Record:
+def _resource(entry: Entry, release: Release) -> Record:
     fields = [{"name": c["name"], "type": _FIELD_TYPES[c["type"]], "description": c["comment"]} for c in entry.columns]
+    has_null_key = any(column["nullable"] for column in entry.columns if column["name"] in entry.key)
     return {
         "name": entry.name,
         "type": "table",
@@ -54,7 +55,7 @@ def _resource(entry: Entry, release: Release, folder: Path) -> Record:
         "path": entry.file,
         "format": "parquet",
         "mediatype": "application/vnd.apache.parquet",
-        "bytes": (folder / entry.file).stat().st_size,
+        # No `bytes`: the reference validator cannot count those of a Parquet file, and would reject it.
         "hash": f"sha256:{release.files[entry.file]}",
-        "schema": {"fields": fields, "primaryKey": entry.key},
+        "schema": {"fields": fields} | ({"uniqueKeys": [entry.key]} if has_null_key else {"primaryKey": entry.key}),
     }

@@ -33,6 +33,8 @@ class Folder:
     @contextmanager
     def locked(self, say: Callable[[str], None]) -> Iterator[None]:
         """One run at a time. The system frees the lock of a run that is killed."""
+        if "?" in str(self.root):
+            raise InputError(f"{self.root}: DuckDB cannot write to a path that holds `?`. Choose another with --out.")
         self.work.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.work / "lock", is_singleton=True, thread_local=False)
         try:
