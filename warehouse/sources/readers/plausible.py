@@ -8,8 +8,8 @@ from models.errors import InputError
 from warehouse.sources.readers.fields import Field
 from warehouse.sources.readers.times import Times, days_in
 
-_MANY_CELLS = 100
-_CONTINENT_KM2 = 3e6
+_MANY_CELLS = 20
+_LONGEST_DRY_DAYS = {3e6: 10, 3e5: 90, 0: 360}  # by the area in km² that is dry throughout
 _MEND = "The file is damaged: download it again."
 
 
@@ -59,7 +59,7 @@ def require_plausible(field: Field, times: Times, seen: Extremes) -> None:
 
 def _require_rain(field: Field, times: Times, is_dry: np.ndarray, area_km2: float) -> None:
     """A desert can stay dry for months, but a continent not for ten days."""
-    days = 10 if area_km2 > _CONTINENT_KM2 else 360
+    days = next(days for least_km2, days in _LONGEST_DRY_DAYS.items() if area_km2 >= least_km2)
     steps = days * times.per_day if times.per_day else -(-days // 30)
     dry_so_far = np.r_[0, np.cumsum(is_dry)]
     spells = dry_so_far[steps:] - dry_so_far[:-steps] == steps

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
@@ -60,6 +61,9 @@ def combine(jobs: Sequence[Job], results: Mapping[Job, Months], context: Context
         raise InputError(f"{source} has no data in the area that `{context.setting}` needs. Check the file's extent.")
     merged = {month: _merge(month, found, context) for month, found in sorted(copies.items())}
     whole = [month for month, copy in merged.items() if copy.days == copy.all_days]
+    today = date.today()
+    if whole[-1:] == [today.year * 12 + today.month - 1]:
+        whole.pop()  # a monthly file does not say that its last month is still under way
     if not whole:
         raise InputError(f"{source} holds no whole month, only days of {month_name(min(merged))}. Add the other days.")
     _require_consecutive(whole, merged)

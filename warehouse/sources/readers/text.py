@@ -134,18 +134,18 @@ def read_sheet(path: Path, file: File, is_known: Callable[[str], bool]) -> Sheet
         reader = csv.reader(lines[-skipped:], delimiter=delimiter, skipinitialspace=True)
         first = next(reader)
         # Files that were joined end to end repeat their header.
-        records = {reader.line_num - skipped: tuple(row) for row in reader if "".join(row).strip() and row != first}
+        records = [(reader.line_num - skipped, tuple(row)) for row in reader if "".join(row).strip() and row != first]
     except (UnicodeDecodeError, csv.Error) as error:
         raise InputError(f"{file}: cannot be read as UTF-8 text ({error}). Save it as CSV UTF-8.") from None
     header = [name.strip() for name in first]
     wanted = {index: name for index, name in enumerate(header) if is_known(name)}
     if len(set(wanted.values())) < len(wanted):
         raise InputError(f"{file}: two columns have the same name, among {', '.join(wanted.values())}. Remove one.")
-    for number, row in records.items() if wanted else ():
+    for number, row in records if wanted else ():
         if len(row) != len(header) and (len(row) <= max(wanted) or "".join(row[len(header) :]).strip()):
             raise InputError(
                 f"{file}, line {number}: it has {len(row)} fields where the header has {len(header)}. "
                 f"Mend or remove the line; a value that holds `{delimiter}` needs quotes."
             )
-    columns = {name: pl.Series([row[i] for row in records.values()], dtype=pl.String) for i, name in wanted.items()}
-    return Sheet(file, pl.DataFrame(columns), pl.Series(list(records)))
+    columns = {name: pl.Series([row[i] for _, row in records], dtype=pl.String) for i, name in wanted.items()}
+    return Sheet(file, pl.DataFrame(columns), pl.Series([number for number, _ in records]))

@@ -102,6 +102,12 @@ def test_gridmet_is_unpacked_per_file_from_1979_and_loses_its_partial_last_month
     assert left_out(tables) == {"1979-03 is incomplete": 1}
 
 
+def test_the_month_that_is_under_way_is_dropped_from_a_monthly_file(tmp_path):
+    time = xr.date_range(end=date.today().replace(day=1), periods=3, freq="MS")
+    tables = load_weather(tmp_path, write(tmp_path / "w.nc", tas=field(10, "degC", time), pr=field(50, "mm", time)))
+    assert west(tables, "month") == list(time[:2].date)
+
+
 def test_a_month_may_be_spread_over_files_down_to_one_a_day(tmp_path):
     spans = [("2001-02-01", "2001-02-01"), ("2001-02-02", "2001-02-27"), ("2001-02-28", "2001-02-28")]
     files = [
@@ -192,6 +198,7 @@ FAULTS = {
         "tas": spoiled(field(10, "degC"), np.s_[5, :, :3], np.nan)
     },
     r"`tas` is zero in every cell in 2001-11": {"tas": spoiled(field(10, "degC"), np.s_[22:], 0)},
+    r"`pr` is zero in every cell for 90 days or more": {"pr": spoiled(field(50, "mm"), np.s_[20:], 0)},
     r"`tas` is below freezing everywhere in 2000-07": {"tas": field(-5, "degC")},
     r"`tas` has no data in the area": {"tas": field(np.nan, "degC")},
     r"`tas` has no time axis": {"tas": field(10, "degC").isel(time=0, drop=True)},
