@@ -83,6 +83,8 @@ def roll_fire_forests(run: Run) -> Outputs:
 def project_calibrated(run: Run) -> Outputs:
     """Refits the calibrated model on all complete years, and drives it with the bias-corrected climate runs."""
     climate = run.query("staging/climate_corrected", {"climate_timelines": run.query("staging/climate_timelines")})
+    if climate.is_empty():
+        run.say("`calibrated` makes no projection: `fire.weather` has none of `fire.historical_years` to correct by.")
     runs = {key: weather_array(rows, "climate_model") for key, rows in climate.group_by("region", "scenario")}
     options, occurrence = run.options(ProjectionOptions), run.read(FIRE_OCCURRENCE)
     rows, effects = [], []

@@ -116,15 +116,15 @@ class Fit:
         """What the weather `(region, month, predictor)` adds to the log odds, as `(event, region, month)`."""
         return np.einsum("...erj,rmj->...erm", self.slopes.astype(predictors.dtype), predictors, optimize=True)
 
-    def guarded(self, response: np.ndarray) -> np.ndarray:
-        """No month is more fire-prone for its season than the region's worst in training, nor less than its best."""
-        seen = self.unguarded_response(self.seen.astype(response.dtype))
-        return response.clip(seen.min(-1, keepdims=True), seen.max(-1, keepdims=True))
+    def limits(self) -> np.ndarray:
+        """The least and the greatest response in training, as `(2, event, region, 1)`."""
+        seen = self.unguarded_response(self.seen)
+        return np.stack([seen.min(-1), seen.max(-1)])[..., None]
 
     def response(self, predictors: np.ndarray) -> np.ndarray:
-        """The guarded response to `(region, ..., predictor)`, as `(event, region, ...)`."""
-        flat = self.guarded(self.unguarded_response(predictors.reshape(len(predictors), -1, predictors.shape[-1])))
-        return flat.reshape(*flat.shape[:-1], *predictors.shape[1:-1])
+        """The response to `(region, ..., predictor)`, as `(event, region, ...)`, held within its range in training."""
+        flat = self.unguarded_response(predictors.reshape(len(predictors), -1, predictors.shape[-1]))
+        return flat.clip(*self.limits()).reshape(*flat.shape[:-1], *predictors.shape[1:-1])
 
     def predict(self, weather: xr.Dataset) -> xr.Dataset:
         """`p_large_fire` and `p_very_large_fire` in each region and month of observed weather."""

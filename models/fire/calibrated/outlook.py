@@ -65,7 +65,7 @@ def fire_outlook(
         return Outlook(_by_event(latest), [], [])
     hindcast = hindcast.assign(p=hindcast["p"].where(hindcast["had"].notnull()))
     skill = _skill(hindcast, verifier)
-    # Switching on a past record can lose even where the model itself would have won. That is no skill either.
+    # Following a past record can lose even where the model itself would have won. That is no skill either.
     has_lost = skill["brier_skill"].sel(region=regions) < 0
     return Outlook(_by_event(blend(latest, latest["weight"].where(~has_lost, 0))), [_by_event(hindcast)], [skill])
 

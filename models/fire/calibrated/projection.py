@@ -46,22 +46,16 @@ def _project(fits: Fit, runs: xr.Dataset, options: ProjectionOptions, seed: int)
     """
     predictors, is_known = _predictors(fits, runs.transpose("climate_model", "month"), options)
     known, months = is_known.values.astype(np.float32), {"month": is_known["month"].variable}
-    baseline = fits.latest_baseline()[..., calendar_of(is_known)].astype(np.float32)
-
-    def very_large(response: np.ndarray) -> np.ndarray:
-        """As `(fit, climate model, month)`, zero where a run lacks the month. Never above a large fire's."""
-        log_odds = (response.reshape(*baseline.shape[:2], *known.shape) + baseline).min(axis=1)
-        return known / (1 + np.exp(-log_odds.clip(-50)))  # several times faster than SciPy's `expit`
+    random = np.random.default_rng(seed)
+    p, unguarded = _probabilities(fits, predictors, calendar_of(is_known), known, random)
 
     def by_model(values: np.ndarray) -> xr.DataArray:
         return is_known.copy(data=np.where(known, values, np.nan))
 
-    def mean(p: np.ndarray) -> xr.DataArray:
-        return xr.DataArray(p.mean(0).sum(0) / known.sum(0), months)
+    def mean(by_climate_model: np.ndarray) -> xr.DataArray:
+        return xr.DataArray(by_climate_model.sum(0) / known.sum(0), months)
 
-    response = fits.unguarded_response(predictors.reshape(1, known.size, -1))
-    p = very_large(fits.guarded(response))
-    random, repeats = np.random.default_rng(seed), -(-options.projection_draws // len(p))
+    repeats, typical = -(-options.projection_draws // len(p)), p.mean(0)
     weights = random.dirichlet(np.ones(len(known)), (len(p), repeats)).astype(np.float32)
     draws = (weights @ p / (weights @ known)).reshape(-1, known.shape[1])
     draws *= _year_weights(years_of(is_known), options, len(draws), random)
@@ -69,8 +63,32 @@ def _project(fits: Fit, runs: xr.Dataset, options: ProjectionOptions, seed: int)
     members = np.where(known[models], p[np.arange(len(draws)) % len(p), models], np.nan)
     outside = ((predictors < fits.seen.min(1)) | (predictors > fits.seen.max(1))).any(-1)
     drawn, single = (xr.DataArray(values, months, ("draw", "month")) for values in (draws, members))
-    row = projection(mean(p), drawn, single, by_model(p.mean(0)), by_model(outside), options, random)
-    return row.assign(change_unguarded=change(mean(very_large(response)), options), trained_through=fits.trained[1])
+    row = projection(mean(typical), drawn, single, by_model(typical), by_model(outside), options, random)
+    return row.assign(change_unguarded=change(mean(unguarded), options), trained_through=fits.trained[1])
+
+
+def _probabilities(
+    fits: Fit, predictors: np.ndarray, calendar: np.ndarray, known: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Of a very large fire, as `(fit, climate model, month)`; and the fits' mean without the guard. Zero in gaps.
+
+    The record cannot say whether fire keeps rising beyond the worst weather seen, so the fits disagree on it: their
+    responses stop at between one and two times the extremes of training.
+    """
+    baseline = fits.latest_baseline()[..., calendar].astype(np.float32)
+    stretch = random.permutation(np.linspace(1, 2, len(baseline)))[:, None, None, None]
+    low, high = (stretch * fits.limits()).astype(np.float32)
+
+    def probability(response: np.ndarray) -> np.ndarray:
+        large, very_large = np.moveaxis((response + baseline)[:, :, 0], 1, 0)
+        return 1 / (1 + np.exp(-np.minimum(large, very_large).clip(-50)))  # several times faster than SciPy's `expit`
+
+    p, unguarded = np.empty((len(baseline), *known.shape), np.float32), np.empty_like(known)
+    for model, own in enumerate(predictors):  # one at a time stays in the processor's cache
+        response = fits.unguarded_response(own[None])
+        p[:, model] = known[model] * probability(response.clip(low, high))
+        unguarded[model] = known[model] * probability(response).mean(0)
+    return p, unguarded
 
 
 def _predictors(fits: Fit, runs: xr.Dataset, windows: WindowOptions) -> tuple[np.ndarray, xr.DataArray]:
