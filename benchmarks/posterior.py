@@ -13,6 +13,7 @@ import numpyro
 from arviz_stats.base import array_stats
 from numpyro.distributions import Dirichlet
 from numpyro.infer import MCMC, NUTS
+from numpyro.infer.hmc import HMCState
 
 from benchmarks.fire_sample import sample_regions
 from benchmarks.harness import Row, timed
@@ -24,6 +25,7 @@ from warehouse.fire_series import predictor_array
 
 type Likelihoods = tuple[np.ndarray, np.ndarray]
 
+NUTS_DRAWS = 4000
 _ALL_LABELS = """
     X ~ ddirch(tree_prior)
     for (t in 1:length(seen_X)) {
@@ -87,13 +89,23 @@ def nuts(data: Likelihoods) -> Sample:
             mixed = v @ (numpyro.sample(name, Dirichlet(np.ones(trees))) @ by_tree).reshape(models, -1)
             numpyro.factor(f"seen_{name}", jax.numpy.log(mixed).sum())
 
-    chain = MCMC(NUTS(model), num_warmup=500, num_samples=2000, progress_bar=False)
+    kernel = NUTS(model)
+    chain = MCMC(kernel, num_warmup=500, num_samples=1, progress_bar=False)
+
+    # `MCMC.run` compiles anew on every call, so the kernel is stepped in a loop that is compiled once.
+    def step(state: HMCState, _: None) -> tuple[HMCState, dict[str, jax.Array]]:
+        state = kernel.sample(state, (), {})
+        return state, kernel.postprocess_fn((), {})(state.z)
+
+    def prepare() -> Callable[[HMCState], dict[str, jax.Array]]:
+        chain.warmup(jax.random.key(0))
+        return jax.jit(lambda state: jax.lax.scan(step, state, length=NUTS_DRAWS)[1]).lower(chain.last_state).compile()
 
     def draw() -> np.ndarray:
-        chain.run(jax.random.key(1))
-        return normalised([np.asarray(chain.get_samples()[name]).T[:, None] for name in "uwv"])
+        samples = run(chain.last_state)
+        return normalised([np.asarray(samples[name]).T[:, None] for name in "uwv"])
 
-    setup, _ = timed(lambda: (chain.warmup(jax.random.key(0)), draw()))
+    setup, run = timed(prepare)
     return _measured(draw, setup)
 
 
