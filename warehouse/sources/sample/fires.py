@@ -61,7 +61,7 @@ def _region_fires(
         pl.DataFrame(
             {
                 "ignition_date": np.repeat(months, counts) + random.integers(28, size=counts.sum()).astype("m8[D]"),
-                "area_ha": _sizes(low, high, counts.sum(), random),
+                "area_ha": _sizes(low, high, int(counts.sum()), random),
             }
         ).with_columns(fire_type=pl.lit(kind))
         for kind, counts, low, high in kinds

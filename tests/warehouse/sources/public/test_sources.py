@@ -90,9 +90,14 @@ def test_centers_are_known_by_code_or_by_name(tmp_path, fields):
         gacc.add_names(path)
 
 
+@pytest.fixture(scope="module")
+def hosts(tmp_path_factory):
+    return PublicHosts(tmp_path_factory.mktemp("hosts"), TODAY)
+
+
 @pytest.mark.parametrize("stride", [1, 8])
-def test_zeros_sent_as_a_refresh_never_replace_a_good_year(tmp_path, monkeypatch, stride):
-    clock, said, hosts = [datetime(2027, 1, 2, tzinfo=UTC)], [], PublicHosts(tmp_path, TODAY)
+def test_zeros_sent_as_a_refresh_never_replace_a_good_year(tmp_path, monkeypatch, hosts, stride):
+    clock, said = [datetime(2027, 1, 2, tzinfo=UTC)], []
     monkeypatch.setattr(shelf, "now", lambda: clock[0])
     with hosting(hosts) as host:
         keys = {"variables": ["pr", "tmmx"], "first_year": 2026, "stride": stride, "attempts": 1}
@@ -102,6 +107,26 @@ def test_zeros_sent_as_a_refresh_never_replace_a_good_year(tmp_path, monkeypatch
         host.faults = [("", hosts.zeroed)] * 2
         assert list_files(named, "fire.weather", tmp_path, said.append) == good
     assert [line.partition(",")[0] for line in said[2:]] == [f"Could not refresh {v}_2026.nc" for v in ("pr", "tmmx")]
+
+
+@pytest.mark.parametrize(
+    ("setting", "keys"),
+    [
+        ("vpd.sst", {"source": "ersst"}),
+        ("vpd.atmosphere", {"source": "jra55", "variables": ["tmp"], "last_year": 1958}),
+        ("vpd.regions", {"source": "gacc"}),
+        ("fire.regions", {"source": "bailey"}),
+        ("fire.fires", {"source": "mtbs"}),
+        ("fire.climate_models", {"source": "maca", "variables": ["pr"], "models": ["CCSM4"]}),
+    ],
+)
+def test_a_short_body_with_a_matching_length_is_refused(tmp_path, hosts, setting, keys):
+    with hosting(hosts) as host:
+        for share in (0, 0.001, 0.5, 0.97):
+            host.faults = [("", lambda reply, share=share: Reply(reply.body[: int(share * len(reply.body))]))]
+            named = [PublicSource(mirrors=[f"{host.url}/{keys['source']}"], attempts=1, **keys)]
+            with pytest.raises(InputError, match=r"could not be downloaded.*the reply"):
+                list_files(named, setting, tmp_path, print)
 
 
 @needs_real_data
