@@ -148,7 +148,14 @@ def _times(variable: Variable, has_days: bool) -> Times:
     return replace(times, per_day=int(is_daily))
 
 
+def require_unbroken(variable: Variable) -> None:
+    if variable.grid.is_broken:
+        raise InputError(f"{variable} skips a stretch of latitude or longitude. Fill it with missing values.")
+
+
 def _field(variable: Variable, quantity: Quantity, times: Times) -> Field:
+    if quantity.name != "sst":  # which is used cell by cell, unless it is coarsened
+        require_unbroken(variable)
     text, per, offset = variable.attrs.get("units", ""), "", 0.0
     try:
         if quantity.name == "pr":

@@ -29,6 +29,10 @@ def _checksum(*arrays: np.ndarray) -> str:
     return hashlib.sha256(b"|".join(array.tobytes() for array in arrays)).hexdigest()
 
 
+def _is_ordered(axis: np.ndarray) -> bool:
+    return bool((np.diff(axis) > 0).all() or (np.diff(axis) < 0).all())
+
+
 def _edges(centres: np.ndarray, other: np.ndarray) -> np.ndarray:
     """Midway between centres; evenly spaced where only rounding makes them uneven.
 
@@ -45,7 +49,7 @@ def _edges(centres: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Cell centres and edges in the file's own order. Either axis may descend, and longitudes never jump."""
+    """Cell centres and edges in the file's own order. Either axis may descend; longitudes do not wrap round."""
 
     lat: np.ndarray
     lon: np.ndarray
@@ -55,10 +59,12 @@ class Grid:
     @classmethod
     def of_centres(cls, lat: np.ndarray, lon: np.ndarray) -> Grid:
         """Raises `ValueError` with the cause if these are not the axes of a grid."""
-        lat, lon = np.asarray(lat, float), np.unwrap(np.asarray(lon, float), period=360)
+        lat, lon = np.asarray(lat, float), np.asarray(lon, float)
+        if not _is_ordered(lon):
+            lon = np.unwrap(lon, period=360)
         if not (lat.size and lon.size and np.abs(lat).max() <= 90.001 and np.ptp(lon) <= 360.001):
             raise ValueError("its coordinates are not degrees of latitude and longitude")
-        if not all((np.diff(axis) > 0).all() or (np.diff(axis) < 0).all() for axis in (lat, lon)):
+        if not (_is_ordered(lat) and _is_ordered(lon)):
             raise ValueError("its latitudes or longitudes are repeated or out of order")
         lon_edges = _edges(lon, lat)
         # A column that repeats the first one, a full turn later, gets no width.
@@ -81,6 +87,11 @@ class Grid:
     def spacing(self) -> float:
         """The side of a square cell of the same size, in degrees."""
         return float(np.sqrt(np.abs(np.median(np.diff(self.lat_edges)) * np.median(np.diff(self.lon_edges)))))
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether an axis skips a stretch, as a Pacific grid does from -180 to 180. The cells beside it seem huge."""
+        return any((np.abs(np.diff(np.log(np.abs(np.diff(axis))))) > 1).any() for axis in (self.lat, self.lon))
 
     @cached_property
     def cell_areas(self) -> np.ndarray:

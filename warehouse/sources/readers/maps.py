@@ -15,7 +15,7 @@ from models.errors import InputError
 from models.vpd import humidity
 from warehouse.sources.readers import jobs
 from warehouse.sources.readers.context import Context
-from warehouse.sources.readers.fields import as_fields, at_surface, first_map, missing, quantity_of
+from warehouse.sources.readers.fields import as_fields, at_surface, first_map, missing, quantity_of, require_unbroken
 from warehouse.sources.readers.grid import Grid, cell_weights, signed_longitude
 from warehouse.sources.readers.reduce import USUAL_SHARE, Job
 from warehouse.sources.readers.series import Series, combine, shared_months
@@ -101,6 +101,8 @@ def _read(layers: Sequence[tuple[list[Job], float]], area: shapely.Geometry, mos
     every = [job for layer, _ in layers for job in layer]
     first = every[0].fields[0]
     onto, wanted = _layout(first.variable.grid, area, most_cells)
+    if onto is not first.variable.grid:
+        require_unbroken(first.variable)
     if not wanted.any():
         raise InputError(f"{first} has no cell in the domain or the regions. Check its extent, and `domain`.")
     for field in (job.fields[0] for job in every):
@@ -164,7 +166,8 @@ def land_share(cells: pl.DataFrame, variables: Sequence[Variable], context: Cont
 def grid_of(cells: pl.DataFrame) -> tuple[Grid, np.ndarray, np.ndarray]:
     """A grid that has these cells, with the row and column of each."""
     lat, lon = (np.unique(cells.select(pair).to_numpy()) for pair in (["south", "north"], ["west", "east"]))
-    return Grid.of_edges(lat, lon), lat.searchsorted(cells["south"]), lon.searchsorted(cells["west"])
+    row = lat.searchsorted((cells["south"] + cells["north"]) / 2) - 1
+    return Grid.of_edges(lat, lon), row, lon.searchsorted((cells["west"] + cells["east"]) / 2) - 1
 
 
 def read_sst(variables: Sequence[Variable], soil: Sequence[Variable], most_cells: int, context: Context) -> Maps:
@@ -174,7 +177,7 @@ def read_sst(variables: Sequence[Variable], soil: Sequence[Variable], most_cells
     if name not in found:
         raise missing("sea surface temperature (`sst`)", variables, context)
     fields = as_fields([v for v in found[name] if not _ANOMALY.search(v.name)] or found[name], name)
-    if np.nanmax(np.abs(first_map(fields[0].variable, context)), initial=0) < _LARGEST_ANOMALY:
+    if 0 < np.nanmax(np.abs(first_map(fields[0].variable, context)), initial=0) < _LARGEST_ANOMALY:
         # An anomaly is a difference, so kelvins are degrees Celsius as they are.
         fields = [replace(f, offset=f.scale / f.variable.packing.scale * f.variable.packing.offset) for f in fields]
     maps = _read([(jobs.plan([fields]), 1)], globe, most_cells, context)

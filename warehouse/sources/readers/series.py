@@ -69,6 +69,8 @@ def combine(jobs: Sequence[Job], results: Mapping[Job, Months], context: Context
     _require_consecutive(whole, merged)
     for month in merged.keys() - whole:
         context.leave_out_month(month)
+    empty = {month for job in jobs for month in np.unique(job.times.month).tolist()} - merged.keys()
+    context.leave_out(len(empty), "monthly fields", "they hold no data, at the start or end of the record")
     if preliminary := [month for month in whole if merged[month].is_preliminary]:
         context.say(f"{context.setting}: data from {month_name(preliminary[0])} on are preliminary, and may change.")
     values = np.stack([merged[month].values for month in whole])

@@ -1,7 +1,11 @@
 """Vector files in any format and projection that GDAL reads, as attributes and WGS 84 geometry."""
 
+import glob
+import shutil
+import tempfile
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +16,20 @@ import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from models.errors import InputError
-from warehouse.sources.readers.files import File
+from warehouse.sources.readers.files import File, is_companion
+
+
+@contextmanager
+def _plainly_named(path: Path) -> Iterator[Path]:
+    """pyogrio takes a path for a URL, and these marks for its syntax. Such a file is read from a copy."""
+    if not set(str(path)) & set("!;?#"):
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for part in path.parent.glob(f"{glob.escape(path.stem)}*"):
+            if part.stem == path.stem and (part == path or is_companion(part)):
+                shutil.copyfile(part, Path(folder, f"layer{part.suffix}"))
+        yield Path(folder, f"layer{path.suffix}")
 
 
 def read_layer(
@@ -20,7 +37,7 @@ def read_layer(
 ) -> tuple[pl.DataFrame, np.ndarray | None]:
     """The columns that `pick` chooses from those of the file, and the shapes if it has any."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), _plainly_named(path) as path:
             layers = [name for name, shape in pyogrio.list_layers(path) if shape]
             if len(layers) > 1:
                 raise InputError(f"{file}: it has several layers ({', '.join(layers)}). Save the one to use alone.")

@@ -88,6 +88,14 @@ def test_perimeters_in_any_projection_even_deep_in_a_zip(tmp_path, name, crs):
     assert_are_the_two_fires(load_fires(tmp_path, tmp_path / "all.zip"))
 
 
+def test_a_path_is_never_taken_for_a_url(tmp_path):
+    write_layer(tmp_path / "f.shp", LAYOUTS["2026"], POINTS)
+    (folder := tmp_path / "it's [here]!#;é").mkdir()
+    for part in tmp_path.glob("f.*"):
+        part.rename(folder / f"new!{part.suffix}")
+    assert_are_the_two_fires(load_fires(tmp_path, folder / "new!.shp"))
+
+
 def write_csv(folder, *lines, header="id,type,date,acres,lat,lon"):
     (folder / "f.csv").write_text("\n".join([header, *lines]))
     return folder / "f.csv"

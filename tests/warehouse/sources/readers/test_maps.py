@@ -99,11 +99,29 @@ def test_a_cell_with_a_gap_is_dropped_and_counted_and_so_is_an_unfinished_last_m
     assert left_out(tables) == {"they have no data": 12, "they lack some month": 1, "2001-12 is incomplete": 1}
 
 
+def test_empty_months_at_either_end_are_counted(tmp_path):
+    tables = load_sst(
+        tmp_path, write(tmp_path / "s.nc", sst=field(by_step([np.nan, *[290] * 21, np.nan, np.nan]), "K"))
+    )
+    assert tables["sst_grid"]["sst_c"].to_list() == pytest.approx([16.85] * 21 * 144)
+    assert left_out(tables) == {"they hold no data, at the start or end of the record": 3}
+
+
 @pytest.mark.parametrize(("name", "units"), [("sst", "K"), ("ssta", "degC")])
 def test_sst_anomalies_stay_as_they_are(tmp_path, name, units):
     anomaly = noise(0, 2, units)
     rows = load_sst(tmp_path, write(tmp_path / "s.nc", **{name: anomaly}))["sst_grid"]
     np.testing.assert_allclose(rows["sst_c"], anomaly.values.ravel(), atol=1e-6)
+
+
+def test_a_pacific_grid_split_at_the_date_line_is_read_but_never_smeared_over_its_gap(tmp_path):
+    lon = np.r_[-180:-70:10, 120:180:10]
+    path = write(tmp_path / "s.nc", sst=field(20, "degC", lon=lon), vpd=field(9, "hPa", lon=lon))
+    assert load_sst(tmp_path, path)["sst_grid"]["lon"].unique().sort().to_list() == lon.tolist()
+    with pytest.raises(InputError, match="`sst` skips a stretch"):
+        load_sst(tmp_path, path, max_sst_cells=50)
+    with pytest.raises(InputError, match="`vpd` skips a stretch"):
+        load_vpd(tmp_path, path)
 
 
 def test_a_fine_grid_is_averaged_by_area_onto_round_degrees(tmp_path):
