@@ -1,0 +1,46 @@
+"""Small staged fire inputs with a planted truth, which tests change before they build on them."""
+
+from dataclasses import replace
+from functools import cache
+
+import polars as pl
+import shapely
+
+from orchestration.settings import Settings
+from tests.support import build
+from warehouse.catalog.staged import CLIMATE_MONTHLY, FIRE_RECORD_REGIONS, FIRE_RECORDS, FIRE_REGIONS, WEATHER_MONTHLY
+from warehouse.sources.sample.fires import draw_fires
+from warehouse.sources.sample.size import SIZES
+from warehouse.sources.sample.truth import planted_truth
+
+QUICK = {"trees": 12, "projection_draws": 100, "simulations": 1000, "simulated_years": 200}
+
+
+@cache
+def staged(warming=1.0):
+    """Two regions and three climate models: `fires`, `weather` and `climate`, each with its `region`."""
+    truth = planted_truth(replace(SIZES["small"], fire_regions=2, climate_models=4), warming=warming)
+    fires = draw_fires(truth.world).with_row_index("fire_id").with_columns(pl.col("fire_type").str.to_lowercase())
+    points = fires["lon"].to_numpy(), fires["lat"].to_numpy()
+    located = [
+        fires.filter(shapely.contains_xy(shape, *points)).with_columns(region=pl.lit(name))
+        for name, shape in truth.world.fire_regions.items()
+    ]
+    climate = truth.climate.join(truth.climate_models.filter(~pl.col("is_wrong")), "climate_model", "semi")
+    frames = {"fires": pl.concat(located), "weather": truth.weather, "climate": climate}
+    return {name: rows.with_columns(region_set=pl.lit("divisions")) for name, rows in frames.items()}
+
+
+def build_fire(work, *wanted, inputs=None, say=lambda message: None, **options):
+    """Build from `staged()`, with any of its frames replaced by those of `inputs`."""
+    fires, weather, climate = (staged() | (inputs or {})).values()
+    place = {"area_km2": 1.0, "coverage_pct": 100.0, "lat": 0.0, "lon": 0.0, "geometry_wkt": pl.lit("")}
+    given = {
+        FIRE_RECORDS: fires.unique("fire_id"),
+        FIRE_RECORD_REGIONS: fires,
+        FIRE_REGIONS: weather.unique("region").with_columns(is_group=False, is_included=True, **place),
+        WEATHER_MONTHLY: weather,
+        CLIMATE_MONTHLY: climate,
+    }
+    unread = {"fires": "-", "regions": {"path": "-", "name": "-"}, "weather": "-", "climate_models": "-"}
+    return build(Settings(fire=unread | QUICK | options), work, *wanted, given=given, say=say)
