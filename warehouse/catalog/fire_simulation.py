@@ -4,6 +4,7 @@ from warehouse.catalog.columns import CALENDAR_MONTH, CLIMATE_MODEL, REGION, REG
 from warehouse.catalog.schema import Column, Table, count, probability
 
 _CLIMATE = SCENARIO.but(meaning="`historical` for the historical years, else the scenario of the future years.")
+_LEVEL = "The level follows the training years and can be far from the observed past: see `vlf_spread`."
 
 VLF_SIMULATED_YEARS = Table(
     "vlf_simulated_years",
@@ -16,7 +17,7 @@ VLF_SIMULATED_YEARS = Table(
         CLIMATE_MODEL.but(meaning="The climate model whose weather the year has."),
         Column("climate_year", "INTEGER", "The year of that model's run."),
     ),
-    warning="Sets of regions are simulated apart and may overlap: count within one `region_set`.",
+    warning=f"Sets of regions are simulated apart and may overlap: count within one `region_set`. {_LEVEL}",
     may_be_empty=True,
 )
 VLF_EXCEEDANCE = Table(
@@ -37,6 +38,7 @@ VLF_EXCEEDANCE = Table(
         probability("p_at_least", "Share of simulated years that reach this number."),
         count("simulated_years", "How many simulated years reach it. A share from a few is imprecise."),
     ),
+    warning=_LEVEL,
     may_be_empty=True,
 )
 
