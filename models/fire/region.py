@@ -48,17 +48,13 @@ class Method:
     def apply(self, region: Region, seed: int) -> Results:
         trees, draws, rng = len(region.forests[0].nodes), self.projecting.projection_draws, np.random.default_rng(seed)
         models = 1 if region.climate is None else region.climate.sizes["climate_model"]
-        weights = {
-            UNWEIGHTED: _joined(
-                ensemble.equal_weights(trees, models), ensemble.bootstrap_weights(trees, models, draws, rng)
-            )
-        }
+        resampled = ensemble.bootstrap_weights(trees, models, draws, rng)
+        weights = {UNWEIGHTED: _joined(ensemble.equal_weights(trees, models), resampled)}
         if region.climate is not None:
             likelihoods = tuning_likelihoods(region, region.climate)
             fitted = posterior.sample_posterior(likelihoods, self.sampling, int(rng.integers(2**31)))
             yield "weights", posterior.summarise(fitted, list(region.climate["climate_model"].values), self.sampling)
             weights[WEIGHTED] = _joined(fitted.mean(), fitted.thinned(draws))
-            del fitted
             for climate in region.climate.transpose("scenario", ...):
                 for name, result in self._scenario(region, climate.drop_vars("scenario"), weights, rng):
                     yield name, result.assign_coords(scenario=climate["scenario"].item())
@@ -91,9 +87,8 @@ class Method:
         yield "by_climate_model", breakdown.by_climate_model(each_model, members.shares(weights)[0], options)
         yield "by_component", breakdown.by_component(large, conditional, p, options)
         for period in ("tuning", "training", "testing"):
-            verdict, counts = assess(
-                p[1:], region.period(period)["had_very_large_fire"], self.assessing.simulations, rng
-            )
+            happened = region.period(period)["had_very_large_fire"]
+            verdict, counts = assess(p[1:], happened, self.assessing.simulations, rng)
             if verdict["months"]:
                 yield "assessment", verdict.assign_coords(period=period)
                 yield "counts", counts.assign_coords(period=period)
