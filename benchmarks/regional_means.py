@@ -104,7 +104,7 @@ def only_read(path: Path) -> None:
             dataset["air_temperature"][start : start + CHUNK[0]]
 
 
-def run() -> list[Row]:
+def measure() -> list[Row]:
     shapes = regions()
     with tempfile.TemporaryDirectory() as folder:
         write_year(path := Path(folder, "tmmx_2001.nc"))

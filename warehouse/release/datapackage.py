@@ -45,8 +45,15 @@ def _source(source: Record) -> Record:
     return {"title": Path(source["path"]).name} | {name: value for name, value in known.items() if value}
 
 
+def _field(column: Record) -> Record:
+    kind = _FIELD_TYPES[column["type"]]
+    # The reference validator reads whole numbers with nulls among them as floats.
+    kind = "number" if kind == "integer" and column["nullable"] else kind
+    return {"name": column["name"], "type": kind, "description": column["comment"]}
+
+
 def _resource(entry: Entry, release: Release) -> Record:
-    fields = [{"name": c["name"], "type": _FIELD_TYPES[c["type"]], "description": c["comment"]} for c in entry.columns]
+    fields = [_field(column) for column in entry.columns]
     has_null_key = any(column["nullable"] for column in entry.columns if column["name"] in entry.key)
     return {
         "name": entry.name,
