@@ -6,10 +6,11 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, is_dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -19,6 +20,11 @@ from warehouse.sources.local import digest, sha256
 from warehouse.sources.readers.times import month_name
 
 _KEEP_UNUSED_SECONDS = 60 * 86_400
+_BUILDERS = {
+    *(("numpy", name) for name in ("dtype", "ndarray", "scalar", "_reconstruct", "_frombuffer")),
+    ("pathlib", "PosixPath"),
+    ("shapely", "from_wkb"),
+}
 
 
 @cache
@@ -26,6 +32,17 @@ def readers_version() -> str:
     """Changes with the readers alone, so that new model code does not make terabytes be read again."""
     sources = [*sorted(Path(__file__).parent.glob("*.py")), Path(humidity.__file__)]
     return digest([[sha256(path) for path in sources], version("numpy"), version("shapely")])
+
+
+class _Data(pickle.Unpickler):
+    """Builds arrays, shapes and the readers' own records, and nothing else: a folder from someone else runs no code."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        if (module.partition(".")[0], name) in _BUILDERS:
+            return super().find_class(module, name)
+        if module.startswith(f"{__package__}.") and is_dataclass(found := super().find_class(module, name)):
+            return found
+        raise pickle.UnpicklingError(f"{module}.{name} is not data.")
 
 
 @dataclass(frozen=True)
@@ -40,7 +57,8 @@ class Cache:
     def get(self, key: object) -> object | None:
         try:
             os.utime(path := self._path(key))
-            return pickle.loads(path.read_bytes())
+            with path.open("rb") as file:
+                return _Data(file).load()
         except (FileNotFoundError, EOFError, pickle.UnpicklingError):
             return None
 

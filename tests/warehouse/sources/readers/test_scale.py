@@ -21,6 +21,7 @@ from tests.reader_support import days, field, load, load_climate, months, noise,
 from tests.support import ROOT
 from warehouse.catalog.files import INPUT_FILES
 from warehouse.sources.readers import jobs, netcdf
+from warehouse.sources.readers.context import Cache
 
 
 def model(folder, name, celsius=10):
@@ -161,3 +162,15 @@ def test_one_and_ten_full_size_years_are_reduced_in_under_2_gb(tmp_path):
     counts, means, peaks_kb = np.loadtxt(lines).T
     assert [*counts, *means] == pytest.approx([12, 120, 15, 15])
     assert peaks_kb.max() < 2_000_000
+
+
+def test_the_cache_builds_data_and_calls_nothing_else(tmp_path):
+    class Command:
+        def __reduce__(self):
+            return open, (str(tmp_path / "made"), "w")
+
+    cache = Cache(tmp_path / "cache")
+    cache.put("data", {"values": np.arange(3), "count": np.int64(4)})
+    cache.put("code", Command())
+    assert cache.get("data")["values"].tolist() == [0, 1, 2]
+    assert cache.get("code") is None and not (tmp_path / "made").exists()
