@@ -8,7 +8,7 @@ demo: .venv/.product
 	$(BIN)/firehorizon demo
 
 test: .venv/.test
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/.test
 	$(BIN)/ruff check .

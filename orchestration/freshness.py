@@ -8,11 +8,9 @@ from orchestration.settings import Settings
 from warehouse.catalog.files import INPUT_FILES
 from warehouse.release.folder import Folder
 from warehouse.sources.inputs import locations
-from warehouse.sources.local import digest, find, remembered_sha256
+from warehouse.sources.local import SYNTHETIC_MARKER, digest, find, remembered_sha256
 from warehouse.sources.options import Location
 from warehouse.version import code_version
-
-SYNTHETIC_MARKER = "SYNTHETIC.txt"
 
 
 def input_locations(settings: Settings) -> dict[str, list[Location]]:

@@ -9,7 +9,7 @@ SELECT
         WHEN NOT list_contains($fire_types, fire_type) THEN 'of type ' || fire_type
         WHEN area_ha <= $large_fire_ha THEN 'not larger than `large_fire_ha`'
         WHEN month > last_month THEN 'after the last fully mapped year'
-        WHEN region IS NULL THEN 'in no named region of the set ' || region_set
+        ELSE fire_record_regions.reason
     END AS reason
 FROM fire_records
 JOIN fire_record_regions USING (fire_id)

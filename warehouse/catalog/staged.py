@@ -83,7 +83,10 @@ FIRE_RECORD_REGIONS = Table(
     "fire_record_regions",
     "The region of each fire in each set of regions.",
     (FIRE_ID, REGION_SET),
-    (REGION.but(nullable=True, meaning="The region that holds the fire, or lies near it; else null."),),
+    (
+        REGION.but(nullable=True, meaning="The region that holds the fire, or lies near it; else null."),
+        Column("reason", "VARCHAR", "Why the fire has no region.", nullable=True),
+    ),
 )
 
 _WEATHER = (

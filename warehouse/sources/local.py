@@ -9,6 +9,8 @@ from pathlib import Path
 from models.errors import InputError
 
 SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
+SYNTHETIC_MARKER = "SYNTHETIC.txt"
+"""A file that marks the inputs beside it as synthetic."""
 
 
 def sha256(path: Path) -> str:

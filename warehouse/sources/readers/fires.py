@@ -159,11 +159,16 @@ def assign(fires: pl.DataFrame, regions: Regions, within_km: float, context: Con
             raise InputError(
                 f"{context.setting}: no fire lies in a region of `{label}`. Check both files' coordinates."
             )
-        is_unnamed = (owner >= len(named)) & (owner < len(shapes))
-        context.leave_out(is_unnamed.sum(), "fires", f"they lie in an unnamed or excluded polygon of {label}")
-        context.leave_out((owner == len(shapes)).sum(), "fires", f"no region of {label} is within {within_km:g} km")
-        names = pl.Series([*(region.name for region in named), None]).gather(np.minimum(owner, len(named)))
-        found.append(fires.select("fire_id", region_set=pl.lit(label), region=names))
+        verdicts = pl.DataFrame(
+            [
+                *((region.name, None) for region in named),
+                *[(None, f"in an unnamed or excluded polygon of {label}")] * len(unnamed),
+                (None, f"over {within_km:g} km from every region of {label}"),
+            ],
+            {"region": pl.String, "reason": pl.String},
+            orient="row",
+        )
+        found.append(fires.select("fire_id", *verdicts[owner], region_set=pl.lit(label)))
     return pl.concat(found)
 
 

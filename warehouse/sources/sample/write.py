@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from warehouse.sources.local import SYNTHETIC_MARKER
 from warehouse.sources.sample import grid_files, shape_files
 from warehouse.sources.sample.fires import draw_fires
 from warehouse.sources.sample.geography import Grid, region_groups
@@ -10,7 +11,6 @@ from warehouse.sources.sample.grid_files import GRIDMET, MACA_DAILY, MACA_MONTHL
 from warehouse.sources.sample.size import SIZES, Size, SizeName
 from warehouse.sources.sample.world import RUN_YEARS, WIND_GRID, World
 
-MARKER = "SYNTHETIC.txt"
 _QUICK_VPD = "bootstrap_draws = 500\n"
 _QUICK_FIRE = """\
 bootstrap_draws = 500
@@ -31,7 +31,7 @@ def write_sample(folder: Path, size: SizeName | Size = "small", seed: int = 0, w
     world = World(SIZES[size] if isinstance(size, str) else size, seed, warming)
     for half in ("vpd", "fire"):
         (folder / half).mkdir(parents=True, exist_ok=True)
-        (folder / half / MARKER).write_text(grid_files.NOTICE + "\n")
+        (folder / half / SYNTHETIC_MARKER).write_text(grid_files.NOTICE + "\n")
     _write_vpd_inputs(folder / "vpd", world)
     _write_fire_inputs(folder / "fire", world)
     climate_files = _write_climate_models(folder / "fire", world)

@@ -141,8 +141,8 @@ def test_a_fire_goes_to_its_polygon_else_to_the_nearest_within_reach(tmp_path):
     path = write_csv(tmp_path, *(f"{i},WF,2001-07-15,1000,{lat},{lon}" for i, (lon, lat) in enumerate(places)))
     tables = load_fires(tmp_path, path, regions=regions)
     assert tables["fire_record_regions"]["region"].to_list() == ["West", None, None, None, "East", None]
-    assert left_out(tables)["they lie in an unnamed or excluded polygon of name"] == 2
-    assert left_out(tables)["no region of name is within 20 km"] == 2
+    far, unnamed = "over 20 km from every region of name", "in an unnamed or excluded polygon of name"
+    assert tables["fire_record_regions"]["reason"].to_list() == [None, far, unnamed, unnamed, None, far]
     assert (
         load_fires(tmp_path, path, regions=regions, nearest_region_km=25)["fire_record_regions"]["region"][1] == "West"
     )
