@@ -12,8 +12,8 @@ from numba import njit
 FIRST_DRAWS = 5000
 _BURN_IN = 200
 _SWEEPS = 2
-# No likelihood is below 1e-7, so a product of this many stays within a double's range.
-_RUN = 32
+# No likelihood is below 1e-7, so a run of them times a product that is not yet small stays within a double's range.
+_RUN, _SMALL = 32, 1e-80
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
@@ -42,28 +42,33 @@ def _sweep_labels(
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
 def _log_likelihood(mixed: np.ndarray, own: np.ndarray, step: float, total: float) -> float:
     """The log likelihood once one model's gamma moves by `step`, which brings their sum to `total`."""
-    result = -len(mixed) * np.log(total)
+    result, product, keep, move = 0.0, 1.0, 1 / total, step / total
     for start in range(0, len(mixed), _RUN):
-        product = 1.0
+        run = 1.0
         for month in range(np.uint64(start), np.uint64(min(start + _RUN, len(mixed)))):  # unsigned, so it vectorises
-            product *= mixed[month] + step * own[month]
-        result += np.log(product)
-    return result
+            run *= keep * mixed[month] + move * own[month]
+        product *= run
+        if product < _SMALL:
+            result, product = result + np.log(product), 1.0
+    return result + np.log(product)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _slice_gammas(labelled: np.ndarray, gammas: np.ndarray, mixed: np.ndarray, rng: np.random.Generator) -> None:
-    """Slice-sample each gamma on the scale exp(-gamma), where its prior is uniform and no step size is needed."""
+def _slice_gammas(
+    labelled: np.ndarray, gammas: np.ndarray, rates: np.ndarray, mixed: np.ndarray, rng: np.random.Generator
+) -> None:
+    """Slice-sample each gamma on the scale exp(-rate * gamma), where it is nearly uniform and needs no step size."""
     total = gammas.sum()
     current = _log_likelihood(mixed, labelled[0], 0.0, total)
     for model in range(len(gammas)):
         level = current + np.log(1 - rng.random())
-        low, here, high = 0.0, np.exp(-gammas[model]), 1.0
+        rate = rates[model]
+        low, here, high = 0.0, np.exp(-rate * gammas[model]), 1.0
         while high - low > 1e-12 * here:
             there = high - rng.random() * (high - low)
-            step = -np.log(there) - gammas[model]
+            step = -np.log(there) / rate - gammas[model]
             tried = _log_likelihood(mixed, labelled[model], step, total + step)
-            if tried >= level:
+            if tried + (rate - 1) * step >= level:  # with the prior and the change of scale
                 gammas[model] += step
                 total, current = total + step, tried
                 for month in range(len(mixed)):
@@ -77,15 +82,16 @@ def _advance(
     likelihoods: tuple[np.ndarray, np.ndarray],
     urns: tuple[np.ndarray, np.ndarray],
     gammas: np.ndarray,
+    rates: np.ndarray,
     rng: np.random.Generator,
-    counts: np.ndarray,
+    weights: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Fill `counts` (the balls of each tree) and `shares` (the gammas): with the present state, then a step a line."""
+    """Fill `weights` (the trees' gammas) and `shares` (the models'): with the present state, then a step a line."""
     months, (_, trees, models) = len(likelihoods[0]) + len(likelihoods[1]), likelihoods[0].shape
     # Each month's likelihood under its own tree: by climate model, and mixed by the gammas.
     labelled, mixed = np.empty((models, months)), np.zeros(months)
-    for draw in range(len(counts)):
+    for draw in range(len(weights)):
         first = 0
         for forest in range(2):
             likelihood, urn = likelihoods[forest], urns[forest]
@@ -95,11 +101,11 @@ def _advance(
                 tree, column = urn[month], np.uint64(first + month)
                 for model in range(models):
                     labelled[model, column] = likelihood[month, tree, model]
-            for tree in urn:
-                counts[draw, np.uint64(forest * trees + tree)] += 1
+            for tree in urn:  # given the labels, a tree's gamma is a sum of exponentials, one for each of its balls
+                weights[draw, np.uint64(forest * trees + tree)] += rng.standard_exponential()
             first += len(likelihood)
         for _ in range(_SWEEPS if draw and models > 1 else 0):
-            _slice_gammas(labelled, gammas, mixed, rng)
+            _slice_gammas(labelled, gammas, rates, mixed, rng)
         # The data say nothing about the gammas' sum, so it is drawn afresh.
         fresh = 0.0
         for _ in range(models):
@@ -120,7 +126,9 @@ class Chains:
         _, self.trees, self.models = likelihoods[0].shape
         self.gammas = self.rng.standard_exponential((chains, self.models))
         self.urns = [(self._urn(len(likelihoods[0])), self._urn(len(likelihoods[1]))) for _ in range(chains)]
-        self.draw(_BURN_IN)
+        self.rates = np.ones(self.models)
+        # Learnt in the burn-in and then fixed, so the posterior is exact whatever they are.
+        self.rates = 1 / self.draw(_BURN_IN)[2][..., _BURN_IN // 2 :].mean(axis=(1, 2), dtype=float)
 
     def _urn(self, months: int) -> np.ndarray:
         labels = self.rng.choice(self.trees, months, p=self.rng.dirichlet(np.ones(self.trees)))
@@ -128,9 +136,8 @@ class Chains:
 
     def draw(self, draws: int) -> list[np.ndarray]:
         """Unnormalised weights of each forest's trees and of the climate models, as `(member, chain, draw)`."""
-        counts = np.zeros((len(self.urns), draws + 1, 2 * self.trees), np.float32)
+        weights = np.zeros((len(self.urns), draws + 1, 2 * self.trees), np.float32)
         shares = np.empty((len(self.urns), draws + 1, self.models), np.float32)
         for chain, urns in enumerate(self.urns):
-            _advance(self.likelihoods, urns, self.gammas[chain], self.rng, counts[chain], shares[chain])
-        trees = self.rng.standard_gamma(counts[:, 1:], dtype=np.float32)
-        return [np.moveaxis(part, 2, 0) for part in (*np.split(trees, 2, axis=2), shares[:, 1:])]
+            _advance(self.likelihoods, urns, self.gammas[chain], self.rates, self.rng, weights[chain], shares[chain])
+        return [np.moveaxis(part, 2, 0) for part in (*np.split(weights[:, 1:], 2, axis=2), shares[:, 1:])]

@@ -162,7 +162,7 @@ def test_each_set_places_each_fire_and_names_are_unique_across_sets(tmp_path):
     )
     path = write_csv(tmp_path, "a,WF,2001-07-15,1000,40,-117")
     tables = load_fires(tmp_path, path, regions=[first, {"path": layer, "name": "name"}])
-    assert tables["fire_record_regions"].rows() == [("A", "halves", "West"), ("A", "whole", "All")]
+    assert tables["fire_record_regions"].rows() == [("A", "halves", "West", None), ("A", "whole", "All", None)]
     with pytest.raises(InputError, match="`West` is a name in both `name` and `again`"):
         load_fires(tmp_path, path, regions=[first, first | {"set": "again"}])
     with pytest.raises(InputError, match=r"no column `title`\. Set `name` to one of: NAME"):
