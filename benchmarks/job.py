@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
 from pathlib import Path
 
 import dagster as dg
@@ -58,7 +59,7 @@ def measure(label: str, out: Path, *arguments: object, is_full: bool = True) -> 
 
 
 def _sample(folder: Path, size: Size) -> Path:
-    with ProcessPoolExecutor(1) as apart:  # A child's peak memory starts from its parent's.
+    with ProcessPoolExecutor(1, get_context("spawn")) as apart:  # A child's peak memory starts from its parent's.
         return apart.submit(write_sample, folder, size).result()
 
 
