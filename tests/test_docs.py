@@ -48,11 +48,12 @@ def test_python_runs(beside_the_demo, code, capsys):
 def test_commands_are_valid(beside_the_demo, script):
     """`sql` runs here. The others need a network or minutes, and have tests of their own, so they are parsed."""
     for line in script.replace("\\\n", "").splitlines():
-        program, *arguments = shlex.split(line, comments=True) or [""]
+        command, _, file = line.partition(" < ")
+        program, *arguments = shlex.split(command, comments=True) or [""]
         if program == "make":
             assert re.search(rf"(?m)^{arguments[0]}:", (ROOT / "Makefile").read_text())
         elif program.endswith("firehorizon") and arguments[0] == "sql":
-            assert firehorizon(*arguments, cwd=beside_the_demo).stdout
+            assert firehorizon(*arguments, cwd=beside_the_demo, input=file and (ROOT / file).read_text()).stdout
         elif program.endswith("firehorizon"):
             typer.main.get_command(app).commands[arguments[0]].make_context(arguments[0], arguments[1:])
 

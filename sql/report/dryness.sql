@@ -7,8 +7,8 @@ SELECT
     CASE
         WHEN p_above >= 0.6 THEN 'Likely drier'
         WHEN p_below >= 0.6 THEN 'Likely moister'
-        WHEN p_above >= 0.4 AND p_above = greatest(p_below, p_normal, p_above) THEN 'Leaning drier'
-        WHEN p_below >= 0.4 AND p_below = greatest(p_below, p_normal, p_above) THEN 'Leaning moister'
+        WHEN p_above >= greatest(0.4, p_normal, p_below + 0.1) THEN 'Leaning drier'
+        WHEN p_below >= greatest(0.4, p_normal, p_above + 0.1) THEN 'Leaning moister'
         ELSE 'No clear lean'
     END AS lean
 FROM mart_vpd_outlook AS outlook

@@ -13,7 +13,7 @@ def test_the_report_gives_the_published_numbers(real):
     text = render_report(real.out / "report.html")
     assert "Synthetic" not in text
     for row in real.sql("FROM mart_vpd_outlook WHERE lead_months IN (3, 6, 9)").to_dicts():
-        assert f"{row['p_above']:.0%} drier, {row['p_below']:.0%} moister; {row['departure_hpa']:+.1f}" in text
+        assert f"{row['p_above']:.0%} drier, {row['p_below']:.0%} moister; {row['departure_hpa']:+z.1f}" in text
     for row in real.sql("FROM mart_fire_projection").to_dicts():
         assert (
             f"{row['future_decade_low']} to {row['future_decade_high']}\nmean {row['future_months_per_decade']:.1f}"
