@@ -8,7 +8,7 @@ demo: .venv/.product
 	$(BIN)/firehorizon demo
 
 test: .venv/.test
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.test
 	$(BIN)/ruff check .

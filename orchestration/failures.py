@@ -5,7 +5,8 @@ from pathlib import Path
 
 from models.errors import InputError
 
-_FULL_DISK = ("No space left on device", "disk is full", "Disk quota exceeded", "File too large")
+# The last is SQLite's, when Dagster's history meets a quota.
+_FULL_DISK = ("No space left on device", "disk is full", "Disk quota exceeded", "File too large", "disk I/O error")
 _NEARLY_FULL_BYTES = 1 << 20
 
 

@@ -8,6 +8,14 @@ from filelock import FileLock
 
 from tests.support import REAL_DATA, Warehouse, firehorizon
 
+SLOW_FILES = ["test_accidents", "test_presets", "test_weka", "test_installed", "test_reruns", "test_awkward_names"]
+
+
+def pytest_collection_modifyitems(items):
+    """Slow files start first, so that no process is left with one at the end."""
+    rank = {name: index for index, name in enumerate(SLOW_FILES)}
+    items.sort(key=lambda item: rank.get(item.path.stem, len(rank)))
+
 
 @pytest.fixture(scope="session")
 def build_once(tmp_path_factory):

@@ -1,0 +1,39 @@
+"""Running and changing copies of the demo."""
+
+import re
+
+from tests.support import firehorizon
+from warehouse.release.folder import Folder
+
+
+def run(warehouse, settings=None, **options):
+    return firehorizon("run", settings or warehouse.settings, "--out", warehouse.out, **options)
+
+
+def edited(warehouse, change):
+    """Other settings, beside the demo's."""
+    path = warehouse.settings.with_name("edited.cfg")
+    path.write_text(change(warehouse.settings.read_text()))
+    return path
+
+
+def only(half):
+    other = {"vpd": "fire", "fire": "vpd"}[half]
+    return lambda text: "".join(s for s in re.split(r"(?m)^(?=\[)", text) if not s.startswith(f"[{other}"))
+
+
+def rebuilt(done):
+    return set(re.findall(r"\] (\w+): [\d.]+ s", done.stdout))
+
+
+def whole_release(warehouse):
+    """The release that is served, after checking that every file of it is in place."""
+    folder = Folder(warehouse.out)
+    release = folder.current()
+    assert folder.is_serving(release)
+    assert warehouse.sql("FROM meta_tables WHERE table_name = 'meta_tables'")["run_id"][0] == release.run_id
+    return release
+
+
+def atmosphere(warehouse):
+    return next(warehouse.settings.parent.glob("vpd/*air*.nc"))
