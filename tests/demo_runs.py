@@ -1,13 +1,23 @@
 """Running and changing copies of the demo."""
 
 import re
+import uuid
 
+from orchestration.session import Session
+from orchestration.settings import load
 from tests.support import firehorizon
 from warehouse.release.folder import Folder
 
 
 def run(warehouse, settings=None, **options):
     return firehorizon("run", settings or warehouse.settings, "--out", warehouse.out, **options)
+
+
+def publish_without_dagster(settings, out):
+    """The part of a run that writes the store and the release, where a kill could do most harm."""
+    folder = Folder(out)
+    with folder.locked(print):
+        Session(load(settings), folder).publish(str(uuid.uuid4()), print)
 
 
 def edited(warehouse, change):

@@ -11,7 +11,7 @@ import pytest
 import xarray as xr
 
 from orchestration import commands
-from tests.demo_runs import atmosphere, edited, only, run, whole_release
+from tests.demo_runs import atmosphere, edited, only, publish_without_dagster, run, whole_release
 from warehouse.sources.local import sha256
 
 
@@ -72,14 +72,14 @@ def test_a_failed_check_or_a_full_disk_publishes_nothing_and_the_next_run_does(d
 def test_twenty_kills_leave_a_whole_release_and_the_next_run_succeeds(demo_copy, fire_half):
     # Runs fork from a server that has done the imports, so that every kill lands in real work.
     context = multiprocessing.get_context("forkserver")
-    slow = ["orchestration.runner", "orchestration.assets.fire", "warehouse.report.page", "warehouse.release.exports"]
-    context.set_forkserver_preload(["orchestration.commands", *slow])
+    slow = ["orchestration.assets.fire", "warehouse.sources.readers.fires", "warehouse.release.exports"]
+    context.set_forkserver_preload(["tests.demo_runs", "orchestration.runner", "warehouse.report.page", *slow])
     table = next(fire_half.parent.glob("fire/*.csv"))
 
-    def run_for(seconds):
+    def run_for(seconds, job):
         with table.open("a") as file:
             file.write("\n")  # Something to reload and publish.
-        process = context.Process(target=commands.run, args=(fire_half, demo_copy.out))
+        process = context.Process(target=job, args=(fire_half, demo_copy.out))
         process.start()
         started = time.perf_counter()
         process.join(seconds)
@@ -87,15 +87,17 @@ def test_twenty_kills_leave_a_whole_release_and_the_next_run_succeeds(demo_copy,
         process.join()
         return process.exitcode, time.perf_counter() - started
 
-    code, duration = run_for(None)
-    assert code == 0
-    expected, moments, codes = demo_copy.sql("FROM vlf_projection"), random.Random(0), []
-    for _ in range(20):
-        while (result := run_for(moments.uniform(0, duration)))[0] == 0:
-            duration = result[1]
-        codes.append(result[0])
-        whole_release(demo_copy)
-        assert demo_copy.sql("FROM vlf_projection").equals(expected)
+    moments, codes = random.Random(0), []
+    for job, kills in ((commands.run, 5), (publish_without_dagster, 15)):
+        code, duration = run_for(None, job)
+        assert code == 0
+        expected = demo_copy.sql("FROM vlf_projection")
+        for _ in range(kills):
+            while (result := run_for(moments.uniform(0, duration), job))[0] == 0:
+                duration = result[1]
+            codes.append(result[0])
+            whole_release(demo_copy)
+            assert demo_copy.sql("FROM vlf_projection").equals(expected)
     assert codes == [-9] * 20
     run(demo_copy, fire_half)
     assert demo_copy.sql("FROM vlf_projection").equals(expected)
