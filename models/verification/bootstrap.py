@@ -6,6 +6,8 @@ then resampled by one matrix product, `counts @ yearly_sums`, without copying th
 
 import numpy as np
 
+from models.verification.selection import order_statistics
+
 
 def resample_counts(years: int, draws: int, seed: int) -> np.ndarray:
     """How often each year is drawn in each resample, as `(draw, year)`."""
@@ -23,8 +25,4 @@ def bounds(resampled: np.ndarray, confidence: float = 0.95) -> np.ndarray:
     """Percentile bounds along the last axis, as `(2, ...)`. Each is one of the draws, found without a full sort."""
     draws = resampled.shape[-1]
     tail = tail_draws(draws, confidence)
-    # Two selections of one rank each are vectorised by NumPy; one selection of two ranks is not.
-    ordered = np.partition(resampled, tail, axis=-1)
-    low = ordered[..., tail].copy()
-    ordered.partition(draws - 1 - tail, axis=-1)
-    return np.stack([low, ordered[..., draws - 1 - tail]])
+    return order_statistics(resampled, [tail, draws - 1 - tail])
