@@ -1,6 +1,8 @@
-"""`python -m benchmarks.job [sizes] [scaling]`: the whole job on synthetic inputs, through the command line and SQL."""
+"""`python -m benchmarks.job [sizes] [scaling]`: the whole job on synthetic inputs, by command line, UI and SQL."""
 
 import os
+import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -13,9 +15,12 @@ from pathlib import Path
 
 import dagster as dg
 import duckdb
+import tenacity
 import xarray as xr
+from dagster_graphql import DagsterGraphQLClient
 
 from benchmarks.harness import timed
+from orchestration.definitions import JOB
 from orchestration.instance import open_instance
 from warehouse.queries import SQL_DIR
 from warehouse.release.folder import Folder
@@ -58,6 +63,26 @@ def measure(label: str, out: Path, *arguments: object, is_full: bool = True) -> 
     print("|", " | ".join([*cells, f"{1 - sum(steps.values()) / wall:.0%}" if steps else "", slowest]), "|", flush=True)
 
 
+def through_the_ui(settings: Path, out: Path) -> float:
+    """Seconds from launching the job in a running UI until it has succeeded."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [COMMAND, "ui", settings, "--out", out, "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            client = DagsterGraphQLClient("127.0.0.1", port)
+            patiently = tenacity.Retrying(stop=tenacity.stop_after_delay(120), wait=tenacity.wait_fixed(1))
+            run = patiently(client.submit_job_execution, JOB)
+            started = time.perf_counter()
+            while (status := client.get_run_status(run)) != dg.DagsterRunStatus.SUCCESS:
+                if status == dg.DagsterRunStatus.FAILURE:
+                    raise RuntimeError("The UI's job failed.")
+                time.sleep(1)
+            return time.perf_counter() - started
+        finally:
+            server.send_signal(signal.SIGINT)
+
+
 def _sample(folder: Path, size: Size) -> Path:
     with ProcessPoolExecutor(1, get_context("spawn")) as apart:  # A child's peak memory starts from its parent's.
         return apart.submit(write_sample, folder, size).result()
@@ -70,6 +95,7 @@ def sizes(folder: Path) -> Iterator[str]:
     measure("`demo --size paper`", out := folder / "paper", "demo", "--size", "paper")
     settings = next(out.glob("synthetic-inputs-*/*.toml"))
     measure("The same, unchanged", out, "run", settings, is_full=False)
+    yield f"The same job through the UI: {through_the_ui(settings, folder / 'ui'):.0f} s"
     air = next(settings.parent.glob("vpd/*air*.nc"))
     xr.load_dataset(air).isel(time=slice(-1)).to_netcdf(air)
     measure("The same, with VPD a month shorter", out, "run", settings)

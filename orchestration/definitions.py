@@ -49,6 +49,8 @@ def definitions(session: Session, progress: Progress) -> dg.Definitions:
         jobs=[job],
         schedules=[schedule],
         resources={"lock": dg.ResourceDefinition(hold_lock, description="One run at a time in the output folder.")},
+        # The history keeps every event. The terminal would get thousands of lines a run.
+        loggers={"console": dg.colored_console_logger.configured({"log_level": "CRITICAL"})},
         # A process for each step would cost seconds a step; steps use threads instead.
         executor=dg.in_process_executor,
     )

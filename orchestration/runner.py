@@ -43,8 +43,7 @@ def run_job(session: Session, console: Console) -> None:
     with open_instance(session.folder) as history:
         for killed in history.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_TAGS)):
             history.report_run_failed(killed, "The process was killed.")
-        quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-        result = job.execute_in_process(quiet, instance=history, raise_on_error=False, tags=_TAGS)
+        result = job.execute_in_process(instance=history, raise_on_error=False, tags=_TAGS)
     if not result.success:
         causes = [event.step_failure_data.error for event in result.get_step_failure_events()]
         raise InputError(
