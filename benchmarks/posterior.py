@@ -74,8 +74,10 @@ def _measured(draw: Callable[[], np.ndarray], setup_seconds: float) -> Sample:
 
 
 def ours(data: Likelihoods) -> Sample:
+    """The median of nine seeds: one run is under a second, so a first touch of memory can double it."""
     setup, _ = timed(lambda: sample_posterior(data, SamplerOptions(max_draws=100), 0))
-    return _measured(lambda: sample_posterior(data, SamplerOptions(), 0).draws, setup)
+    runs = [_measured(lambda s=seed: sample_posterior(data, SamplerOptions(), s).draws, setup) for seed in range(9)]
+    return sorted(runs, key=lambda run: run.rate)[len(runs) // 2]
 
 
 def nuts(data: Likelihoods) -> Sample:

@@ -35,7 +35,9 @@ def definitions(session: Session, progress: Progress) -> dg.Definitions:
         with session.folder.locked(context.log.info if context.log else progress.say):
             yield
 
-    job = dg.define_asset_job(JOB, description="Rebuilds what is stale, checks it and publishes it.")
+    # The history keeps every event. The terminal would get a thousand lines a run.
+    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+    job = dg.define_asset_job(JOB, config=quiet, description="Rebuilds what is stale, checks it and publishes it.")
     schedule = dg.ScheduleDefinition(
         name="monthly_forecast",
         job=job,
@@ -49,8 +51,6 @@ def definitions(session: Session, progress: Progress) -> dg.Definitions:
         jobs=[job],
         schedules=[schedule],
         resources={"lock": dg.ResourceDefinition(hold_lock, description="One run at a time in the output folder.")},
-        # The history keeps every event. The terminal would get thousands of lines a run.
-        loggers={"console": dg.colored_console_logger.configured({"log_level": "CRITICAL"})},
         # A process for each step would cost seconds a step; steps use threads instead.
         executor=dg.in_process_executor,
     )

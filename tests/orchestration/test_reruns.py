@@ -35,7 +35,7 @@ def test_two_runs_at_once_publish_once_while_a_reader_holds_the_database(demo_co
 
 def test_one_half_keeps_the_other_and_drops_what_needs_both(demo, demo_copy):
     before = whole_release(demo)
-    run(demo_copy, edited(demo_copy, only("fire")))
+    assert run(demo_copy, edited(demo_copy, only("fire"))).stderr == ""
     after = whole_release(demo_copy)
     assert set(before.tables) - set(after.tables) == {t.name for t in before.tables.values() if t.half == "joint"}
     assert "vlf_outlook" not in demo_copy.tables and not (demo_copy.out / "parquet/vlf_outlook.parquet").is_symlink()
