@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so `--help` and `sql` start at once."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +28,13 @@ Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to publish in
 FoundOut = Annotated[
     Path | None, typer.Option(metavar="DIR", help=f"The warehouse's folder. [default: {OUT}, else {DEMO_OUT}]")
 ]
+
+
+@app.callback()
+def _start() -> None:
+    # The libraries make millions of lasting objects. Searching them for garbage would cost seconds a run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 @contextmanager

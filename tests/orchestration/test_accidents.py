@@ -1,6 +1,7 @@
 """Bad input, failed checks, full disks and kills: the last release stays whole."""
 
 import multiprocessing
+import pkgutil
 import random
 import re
 import resource
@@ -10,9 +11,8 @@ import time
 import pytest
 import xarray as xr
 
-from orchestration import commands
+from orchestration import assets, commands
 from tests.demo_runs import atmosphere, edited, only, publish_without_dagster, run, whole_release
-from warehouse.sources.local import sha256
 
 
 def _without_units(air):
@@ -52,7 +52,7 @@ def fire_half(demo_copy):
 
 
 def test_a_failed_check_or_a_full_disk_publishes_nothing_and_the_next_run_does(demo_copy, fire_half):
-    run(demo_copy, fire_half)
+    publish_without_dagster(fire_half, demo_copy.out)
     before, good = whole_release(demo_copy), fire_half.read_text()
     fire_half.write_text(good + "scale_reduction_limit = 1.0001\nmax_draws = 100\n")
     assert "Table bma_weights failed" in run(demo_copy, fire_half, fails=True).stderr
@@ -72,13 +72,13 @@ def test_a_failed_check_or_a_full_disk_publishes_nothing_and_the_next_run_does(d
 def test_twenty_kills_leave_a_whole_release_and_the_next_run_succeeds(demo_copy, fire_half):
     # Runs fork from a server that has done the imports, so that every kill lands in real work.
     context = multiprocessing.get_context("forkserver")
-    slow = ["orchestration.assets.fire", "warehouse.sources.readers.fires", "warehouse.release.exports"]
-    context.set_forkserver_preload(["tests.demo_runs", "orchestration.runner", "warehouse.report.page", *slow])
-    table = next(fire_half.parent.glob("fire/*.csv"))
+    steps = [f"orchestration.assets.{module.name}" for module in pkgutil.iter_modules(assets.__path__)]
+    publishing = ["warehouse.report.page", "warehouse.release.exports", "sqlglot.dialects.duckdb"]
+    context.set_forkserver_preload(["orchestration.runner", *steps, *publishing])
+    settings, years = re.sub(r"(?m)^simulated_years.*", "", fire_half.read_text()), iter(range(100, 1000))
 
     def run_for(seconds, job):
-        with table.open("a") as file:
-            file.write("\n")  # Something to reload and publish.
+        fire_half.write_text(f"{settings}simulated_years = {next(years)}\n")  # Something to rebuild and publish.
         process = context.Process(target=job, args=(fire_half, demo_copy.out))
         process.start()
         started = time.perf_counter()
@@ -101,4 +101,4 @@ def test_twenty_kills_leave_a_whole_release_and_the_next_run_succeeds(demo_copy,
     assert codes == [-9] * 20
     run(demo_copy, fire_half)
     assert demo_copy.sql("FROM vlf_projection").equals(expected)
-    assert sha256(table) in demo_copy.sql("FROM meta_sources")["sha256"]
+    assert demo_copy.sql("FROM vlf_simulated_years")["simulated_year"].n_unique() == next(years) - 1
