@@ -69,7 +69,7 @@ def test_a_failed_check_or_a_full_disk_publishes_nothing_and_the_next_run_does(d
     assert whole_release(demo_copy).run_id != before.run_id
 
 
-def test_twenty_kills_leave_a_whole_release_and_the_next_run_succeeds(demo_copy, fire_half):
+def test_twenty_kills_leave_a_whole_release_and_the_next_run_succeeds(demo, demo_copy, fire_half):
     # Runs fork from a server that has done the imports, so that every kill lands in real work.
     context = multiprocessing.get_context("forkserver")
     steps = [f"orchestration.assets.{module.name}" for module in pkgutil.iter_modules(assets.__path__)]
@@ -87,11 +87,10 @@ def test_twenty_kills_leave_a_whole_release_and_the_next_run_succeeds(demo_copy,
         process.join()
         return process.exitcode, time.perf_counter() - started
 
-    moments, codes = random.Random(0), []
+    expected, moments, codes = demo.sql("FROM vlf_projection"), random.Random(0), []
     for job, kills in ((commands.run, 5), (publish_without_dagster, 15)):
         code, duration = run_for(None, job)
         assert code == 0
-        expected = demo_copy.sql("FROM vlf_projection")
         for _ in range(kills):
             while (result := run_for(moments.uniform(0, duration), job))[0] == 0:
                 duration = result[1]
