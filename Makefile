@@ -13,13 +13,16 @@ test: .venv/.test
 lint: .venv/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	@# mypy does not follow `package-dir`, so it is shown the installed layout as a folder of links.
+	rm -rf build/typed && mkdir -p build/typed/firehorizon
+	ln -s "$(CURDIR)"/firehorizon/*.py "$(CURDIR)"/models "$(CURDIR)"/orchestration "$(CURDIR)"/warehouse build/typed/firehorizon
+	cd build/typed && ../../$(BIN)/mypy --config-file ../../pyproject.toml --cache-dir ../../.mypy_cache
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks $(ROWS)
 
 docs: .venv/.product
-	$(BIN)/python -m orchestration.reference docs
+	$(BIN)/python -m firehorizon.orchestration.reference docs
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 12) else "Python 3.12 or later is needed: make PYTHON=python3.12")'

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import polars as pl
 import xarray as xr
-
-from models.fire.options import PeriodOptions, PredictorOptions
-from warehouse.fire_series import predictor_array, predictors
-from warehouse.sources.sample.size import SIZES
-from warehouse.sources.sample.truth import planted_truth
-from warehouse.steps import Run
+from firehorizon.models.fire.options import PeriodOptions, PredictorOptions
+from firehorizon.warehouse.fire_series import predictor_array, predictors
+from firehorizon.warehouse.sources.sample.size import SIZES
+from firehorizon.warehouse.sources.sample.truth import planted_truth
+from firehorizon.warehouse.steps import Run
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
-from orchestration.plan import REGIONS
-from orchestration.settings import Settings
-from warehouse.sources.local import digest
-from warehouse.steps import Run, Step
-from warehouse.store import Outcome, Store, Stored
-from warehouse.version import code_version
+from firehorizon.orchestration.plan import REGIONS
+from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.sources.local import digest
+from firehorizon.warehouse.steps import Run, Step
+from firehorizon.warehouse.store import Outcome, Store, Stored
+from firehorizon.warehouse.version import code_version
 
 
 class Builder:

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
-
-from models.errors import InputError
-from orchestration.failures import explain
+from firehorizon.models.errors import InputError
+from firehorizon.orchestration.failures import explain
 
 SETTINGS = Path("firehorizon.toml")
 OUT = Path("firehorizon-out")
@@ -56,7 +55,7 @@ def demo(
 ) -> None:
     """Write synthetic inputs and build a warehouse from them. Needs no network."""
     with _one_message("demo", out):
-        from orchestration import commands
+        from firehorizon.orchestration import commands
 
         commands.demo(size, seed, out)
 
@@ -67,7 +66,7 @@ def init(
 ) -> None:
     """Write a commented firehorizon.toml for the public sources."""
     with _one_message("init", SETTINGS):
-        from warehouse.sources.public.presets import preset_text
+        from firehorizon.warehouse.sources.download.presets import preset_text
 
         if SETTINGS.exists():
             raise InputError(f"{SETTINGS} exists already. Move it away to start afresh.")
@@ -79,7 +78,7 @@ def init(
 def run(settings: Annotated[Path, typer.Argument(help="The settings file.")] = SETTINGS, out: Out = OUT) -> None:
     """Download what is missing, rebuild what is stale, check it and publish it."""
     with _one_message("run", out):
-        from orchestration import commands
+        from firehorizon.orchestration import commands
 
         commands.run(settings, out)
 
@@ -95,7 +94,7 @@ def ui(
     """Open the Dagster UI on the same assets and run history. The monthly schedule runs while it is open."""
     out = out or (OUT if SETTINGS.exists() and not settings else _found_out(settings))
     with _one_message("ui", out):
-        from orchestration import commands
+        from firehorizon.orchestration import commands
 
         commands.ui(settings, SETTINGS, out, port)
 
@@ -109,7 +108,7 @@ def sql(
     """Print the result of a query on the published warehouse."""
     out = out or _found_out()
     with _one_message("sql", out):
-        from orchestration.printing import print_query
+        from firehorizon.orchestration.printing import print_query
 
         print_query(sys.stdin.read() if query == "-" else query, out, format)
 

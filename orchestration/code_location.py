@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 
 import dagster as dg
-
-from orchestration.definitions import Progress, definitions
-from orchestration.session import Session
-from orchestration.settings import load
-from warehouse.release.folder import Folder
+from firehorizon.orchestration.definitions import Progress, definitions
+from firehorizon.orchestration.session import Session
+from firehorizon.orchestration.settings import load
+from firehorizon.warehouse.release.folder import Folder
 
 
 @dg.definitions

@@ -7,15 +7,14 @@ import time
 from pathlib import Path
 from typing import Literal
 
+from firehorizon.models.errors import InputError
+from firehorizon.orchestration import freshness
+from firehorizon.orchestration.settings import load
+from firehorizon.orchestration.summary import print_summary
+from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.sources.local import digest
+from firehorizon.warehouse.version import code_version
 from rich.console import Console
-
-from models.errors import InputError
-from orchestration import freshness
-from orchestration.settings import load
-from orchestration.summary import print_summary
-from warehouse.release.folder import Folder
-from warehouse.sources.local import digest
-from warehouse.version import code_version
 
 _LAST_SETTINGS = "last-settings"
 
@@ -32,7 +31,7 @@ def demo(size: Literal["small", "paper"], seed: int, out: Path) -> None:
         # Written last, so its presence says that these inputs are complete and this code's own.
         stamp = inputs / f".written-{digest(code_version())[:12]}"
         if not stamp.exists() or not (inputs / stamp.read_text()).is_file():
-            from warehouse.sources.sample.write import write_sample
+            from firehorizon.warehouse.sources.sample.write import write_sample
 
             console.print(f"Writing synthetic inputs to {inputs}")
             name = write_sample(inputs, size, seed).name
@@ -49,8 +48,8 @@ def run(settings_path: Path, out: Path) -> None:
             folder.tidy(current, settings.keep_releases)
             console.print("Inputs, settings and code are unchanged: nothing to rebuild.")
         else:
-            from orchestration.runner import run_job
-            from orchestration.session import Session
+            from firehorizon.orchestration.runner import run_job
+            from firehorizon.orchestration.session import Session
 
             run_job(Session(settings, folder), console)
         (folder.work / _LAST_SETTINGS).write_text(os.path.relpath(settings_path.resolve(), folder.root))
@@ -59,7 +58,7 @@ def run(settings_path: Path, out: Path) -> None:
 
 def ui(settings_path: Path | None, default: Path, out: Path, port: int) -> None:
     """Hand this process over to Dagster's web server and daemon."""
-    from orchestration.instance import open_instance
+    from firehorizon.orchestration.instance import open_instance
 
     folder = Folder(out)
     last = folder.work / _LAST_SETTINGS
@@ -76,5 +75,14 @@ def ui(settings_path: Path | None, default: Path, out: Path, port: int) -> None:
     os.environ.update(FIREHORIZON_SETTINGS=str(settings_path), FIREHORIZON_OUT=str(folder.root))
     # From there Dagster imports none of the user's modules, and reads none of their `.env` files.
     os.chdir(os.environ["DAGSTER_HOME"])
-    arguments = ["dev", "-m", "orchestration.code_location", "-h", "127.0.0.1", "-p", str(port), "--log-level=warning"]
+    arguments = [
+        "dev",
+        "-m",
+        "firehorizon.orchestration.code_location",
+        "-h",
+        "127.0.0.1",
+        "-p",
+        str(port),
+        "--log-level=warning",
+    ]
     os.execv(sys.executable, [sys.executable, "-m", "dagster", *arguments])

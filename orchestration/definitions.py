@@ -5,14 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 import dagster as dg
-
-from orchestration import metadata
-from orchestration.failures import explain
-from orchestration.session import Session
-from warehouse.checks import checks_of
-from warehouse.release.assemble import MADE_WHILE_PUBLISHING
-from warehouse.steps import Step
-from warehouse.version import code_version
+from firehorizon.orchestration import metadata
+from firehorizon.orchestration.failures import explain
+from firehorizon.orchestration.session import Session
+from firehorizon.warehouse.checks import checks_of
+from firehorizon.warehouse.release.assemble import MADE_WHILE_PUBLISHING
+from firehorizon.warehouse.steps import Step
+from firehorizon.warehouse.version import code_version
 
 JOB = "build_warehouse"
 PUBLISHED = "warehouse"

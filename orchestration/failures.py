@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from models.errors import InputError
+from firehorizon.models.errors import InputError
 
 # The last is SQLite's, when Dagster's history meets a quota.
 _FULL_DISK = ("No space left on device", "disk is full", "Disk quota exceeded", "File too large", "disk I/O error")

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from models.errors import InputError
-from orchestration.settings import Settings
-from warehouse.catalog.files import INPUT_FILES
-from warehouse.release.folder import Folder
-from warehouse.sources.inputs import locations
-from warehouse.sources.local import SYNTHETIC_MARKER, digest, find, remembered_sha256
-from warehouse.sources.options import Location
-from warehouse.version import code_version
+from firehorizon.models.errors import InputError
+from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.catalog.files import INPUT_FILES
+from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.sources.inputs import locations
+from firehorizon.warehouse.sources.local import SYNTHETIC_MARKER, digest, find, remembered_sha256
+from firehorizon.warehouse.sources.options import Location
+from firehorizon.warehouse.version import code_version
 
 
 def input_locations(settings: Settings) -> dict[str, list[Location]]:

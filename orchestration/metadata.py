@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
-
-from warehouse.catalog.schema import Table
-from warehouse.checks import Result
-from warehouse.lineage import Lineage
-from warehouse.store import Outcome, Stored
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.checks import Result
+from firehorizon.warehouse.lineage import Lineage
+from firehorizon.warehouse.store import Outcome, Stored
 
 
 def of_table(table: Table) -> dict[str, Any]:

@@ -7,10 +7,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from graphlib import TopologicalSorter
 
-from orchestration import assets
-from warehouse.catalog.schema import Table
-from warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
-from warehouse.steps import Half, Step
+from firehorizon.orchestration import assets
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
+from firehorizon.warehouse.steps import Half, Step
 
 REGIONS: dict[Half, Table] = {"vpd": VPD_REGIONS, "fire": FIRE_REGIONS, "joint": FIRE_REGIONS}
 

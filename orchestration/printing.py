@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-
-from models.errors import InputError
-from warehouse.release.manifest import DATABASE
+from firehorizon.models.errors import InputError
+from firehorizon.warehouse.release.manifest import DATABASE
 
 _TABLE_ROWS = 1000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

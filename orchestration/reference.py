@@ -1,17 +1,16 @@
-"""`python -m orchestration.reference docs` writes the pages that follow from the declarations."""
+"""`python -m firehorizon.orchestration.reference docs` writes the pages that follow from the declarations."""
 
 import json
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from firehorizon.orchestration.plan import plan
+from firehorizon.orchestration.settings import FireSettings, Settings, VpdSettings
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.release.assemble import MADE_WHILE_PUBLISHING
+from firehorizon.warehouse.sources.options import RegionSet
 from pydantic.fields import FieldInfo
-
-from orchestration.plan import plan
-from orchestration.settings import FireSettings, Settings, VpdSettings
-from warehouse.catalog.schema import Table
-from warehouse.release.assemble import MADE_WHILE_PUBLISHING
-from warehouse.sources.options import RegionSet
 
 _GROUPS = {
     "marts": "Marts: start here",

@@ -3,14 +3,13 @@
 import time
 
 import dagster as dg
+from firehorizon.models.errors import InputError
+from firehorizon.orchestration.definitions import JOB, Progress, definitions
+from firehorizon.orchestration.freshness import input_locations
+from firehorizon.orchestration.instance import open_instance
+from firehorizon.orchestration.session import Session
+from firehorizon.warehouse.sources.download.notice import download_notice
 from rich.console import Console
-
-from models.errors import InputError
-from orchestration.definitions import JOB, Progress, definitions
-from orchestration.freshness import input_locations
-from orchestration.instance import open_instance
-from orchestration.session import Session
-from warehouse.sources.public.notice import download_notice
 
 _TAGS = {"firehorizon/launched_by": "command line"}
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
-from orchestration import freshness
-from orchestration.builder import Builder
-from orchestration.plan import plan
-from orchestration.settings import Settings
-from warehouse.release.assemble import assemble
-from warehouse.release.entries import source_files
-from warehouse.release.folder import Folder
-from warehouse.release.manifest import DATABASE, Provenance, Release
-from warehouse.steps import Half, Step
-from warehouse.store import Outcome
-from warehouse.version import code_version
+from firehorizon.orchestration import freshness
+from firehorizon.orchestration.builder import Builder
+from firehorizon.orchestration.plan import plan
+from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.release.assemble import assemble
+from firehorizon.warehouse.release.entries import source_files
+from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.release.manifest import DATABASE, Provenance, Release
+from firehorizon.warehouse.steps import Half, Step
+from firehorizon.warehouse.store import Outcome
+from firehorizon.warehouse.version import code_version
 
 type Say = Callable[[str], None]
 

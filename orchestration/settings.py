@@ -5,15 +5,14 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
+from firehorizon.models.errors import InputError
+from firehorizon.models.fire.calibrated.options import CalibratedOptions
+from firehorizon.models.fire.options import FireOptions
+from firehorizon.models.options import Options
+from firehorizon.models.vpd.options import VpdOptions
+from firehorizon.models.vpd.outlook.options import OutlookOptions
+from firehorizon.warehouse.sources.options import FireInputs, FireReading, Machine, VpdInputs, VpdReading
 from pydantic import Field, ValidationError, model_validator
-
-from models.errors import InputError
-from models.fire.calibrated.options import CalibratedOptions
-from models.fire.options import FireOptions
-from models.options import Options
-from models.vpd.options import VpdOptions
-from models.vpd.outlook.options import OutlookOptions
-from warehouse.sources.options import FireInputs, FireReading, Machine, VpdInputs, VpdReading
 
 
 class VpdSettings(OutlookOptions, VpdOptions, VpdReading, VpdInputs):

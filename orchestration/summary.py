@@ -1,10 +1,9 @@
 """The few lines that end a run."""
 
 import duckdb
-
-from orchestration.printing import opened, print_table
-from warehouse import queries
-from warehouse.release.folder import Folder
+from firehorizon.orchestration.printing import opened, print_table
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.release.folder import Folder
 
 _SECTIONS = {
     "mart_vpd_outlook": "Dryness of the air (VPD) in the first unobserved season:",

@@ -3,10 +3,11 @@
 import re
 import uuid
 
-from orchestration.session import Session
-from orchestration.settings import load
+from firehorizon.orchestration.session import Session
+from firehorizon.orchestration.settings import load
+from firehorizon.warehouse.release.folder import Folder
+
 from tests.support import firehorizon
-from warehouse.release.folder import Folder
 
 
 def run(warehouse, settings=None, **options):

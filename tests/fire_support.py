@@ -5,13 +5,19 @@ from functools import cache
 
 import polars as pl
 import shapely
+from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.catalog.staged import (
+    CLIMATE_MONTHLY,
+    FIRE_RECORD_REGIONS,
+    FIRE_RECORDS,
+    FIRE_REGIONS,
+    WEATHER_MONTHLY,
+)
+from firehorizon.warehouse.sources.sample.fires import draw_fires
+from firehorizon.warehouse.sources.sample.size import SIZES
+from firehorizon.warehouse.sources.sample.truth import planted_truth
 
-from orchestration.settings import Settings
 from tests.support import build
-from warehouse.catalog.staged import CLIMATE_MONTHLY, FIRE_RECORD_REGIONS, FIRE_RECORDS, FIRE_REGIONS, WEATHER_MONTHLY
-from warehouse.sources.sample.fires import draw_fires
-from warehouse.sources.sample.size import SIZES
-from warehouse.sources.sample.truth import planted_truth
 
 QUICK = {"trees": 12, "projection_draws": 100, "simulations": 1000, "simulated_years": 200}
 

@@ -13,14 +13,14 @@ import netCDF4
 import numpy as np
 import polars as pl
 import shapely
+from firehorizon.warehouse.sources.sample import grid_files, shape_files
+from firehorizon.warehouse.sources.sample.fires import draw_fires
+from firehorizon.warehouse.sources.sample.geography import Grid
+from firehorizon.warehouse.sources.sample.grid_files import GRIDMET, MACA_DAILY, MACA_MONTHLY, PSL, write_grid
+from firehorizon.warehouse.sources.sample.size import SIZES
+from firehorizon.warehouse.sources.sample.world import RUN_YEARS, WIND_GRID, World
 
 from tests.loopback import Reply
-from warehouse.sources.sample import grid_files, shape_files
-from warehouse.sources.sample.fires import draw_fires
-from warehouse.sources.sample.geography import Grid
-from warehouse.sources.sample.grid_files import GRIDMET, MACA_DAILY, MACA_MONTHLY, PSL, write_grid
-from warehouse.sources.sample.size import SIZES
-from warehouse.sources.sample.world import RUN_YEARS, WIND_GRID, World
 
 US = Grid.over_us(5)
 GLOBE = Grid(np.arange(-87.5, 90, 5), np.arange(2.5, 360, 5), 5)

@@ -8,11 +8,10 @@ from pathlib import Path
 import duckdb
 import polars as pl
 import pytest
-
-from orchestration.builder import Builder
-from orchestration.plan import plan
-from orchestration.settings import Settings, load
-from warehouse.frames import conform
+from firehorizon.orchestration.builder import Builder
+from firehorizon.orchestration.plan import plan
+from firehorizon.orchestration.settings import Settings, load
+from firehorizon.warehouse.frames import conform
 
 ROOT = Path(__file__).parent.parent
 REAL_DATA = ROOT.parent / "shared" / "data"

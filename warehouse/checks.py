@@ -9,10 +9,9 @@ from itertools import takewhile
 from pathlib import Path
 
 import polars as pl
-
-from warehouse import queries
-from warehouse.catalog.schema import Column, Table
-from warehouse.frames import schema
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.catalog.schema import Column, Table
+from firehorizon.warehouse.frames import schema
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,11 @@ from datetime import date
 
 import polars as pl
 import xarray as xr
-
-from models.errors import InputError
-from models.fire.options import SizeOptions
-from warehouse.adapter import to_dataset
-from warehouse.catalog.fire_inputs import PREDICTORS
-from warehouse.steps import Run
+from firehorizon.models.errors import InputError
+from firehorizon.models.fire.options import SizeOptions
+from firehorizon.warehouse.adapter import to_dataset
+from firehorizon.warehouse.catalog.fire_inputs import PREDICTORS
+from firehorizon.warehouse.steps import Run
 
 FEWEST_CLIMATOLOGY_YEARS = 10
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import polars as pl
 import xarray as xr
-
-from warehouse.adapter import to_dataset
-from warehouse.catalog.fire_inputs import FIRE_REGION_STATUS
-from warehouse.catalog.staged import WEATHER_MONTHLY
-from warehouse.steps import Run
+from firehorizon.warehouse.adapter import to_dataset
+from firehorizon.warehouse.catalog.fire_inputs import FIRE_REGION_STATUS
+from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
+from firehorizon.warehouse.steps import Run
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 
 import polars as pl
-
-from warehouse.catalog.schema import Table
-from warehouse.steps import Rows
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.steps import Rows
 
 POLARS_TYPES: dict[str, pl.DataType] = {
     "VARCHAR": pl.String(),
@@ -28,7 +27,7 @@ def conform(table: Table, pieces: list[Rows], regions: Callable[[], pl.DataFrame
     frames = [pl.DataFrame(schema=schema(table))]
     for piece in pieces:
         if not isinstance(piece, pl.DataFrame):
-            from warehouse.adapter import to_frame  # xarray is slow to import, and SQL steps do without
+            from firehorizon.warehouse.adapter import to_frame  # xarray is slow to import, and SQL steps do without
 
             piece = to_frame(piece)
         if piece.is_empty():

@@ -6,7 +6,7 @@ columns of the same name, and a value is taken to depend on every value that the
 
 from collections.abc import Sequence
 
-from warehouse.catalog.schema import Table
+from firehorizon.warehouse.catalog.schema import Table
 
 type Lineage = dict[str, list[list[str]]]
 

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-_PACKAGED = Path(__file__).parent / "sql"
-SQL_DIR = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parent.parent / "sql"
+SQL_DIR = Path(__file__).parent.parent / "sql"
 
 
 def text(name: str) -> str:

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import polars as pl
-
-from models.options import Options
-from warehouse import queries
-from warehouse.catalog.schema import Table
-from warehouse.sources.local import digest
+from firehorizon.models.options import Options
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.sources.local import digest
 
 if TYPE_CHECKING:
     import xarray as xr

@@ -8,16 +8,15 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
+from firehorizon.models.errors import InputError
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.checks import Result, run_checks
+from firehorizon.warehouse.frames import conform
+from firehorizon.warehouse.lineage import Lineage, column_lineage
+from firehorizon.warehouse.sources.local import remembered_sha256
+from firehorizon.warehouse.steps import Rows, Run, Step
 from threadpoolctl import threadpool_limits
-
-from models.errors import InputError
-from warehouse import queries
-from warehouse.catalog.schema import Table
-from warehouse.checks import Result, run_checks
-from warehouse.frames import conform
-from warehouse.lineage import Lineage, column_lineage
-from warehouse.sources.local import remembered_sha256
-from warehouse.steps import Rows, Run, Step
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from warehouse.queries import SQL_DIR
-from warehouse.sources.local import digest, sha256
+from firehorizon.warehouse.queries import SQL_DIR
+from firehorizon.warehouse.sources.local import digest, sha256
 
 _ROOT = Path(__file__).parent.parent
 _NUMERICAL = ("duckdb", "numba", "numpy", "polars", "scikit-learn", "scipy", "shapely", "xarray")

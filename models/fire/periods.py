@@ -6,8 +6,8 @@ from datetime import date
 from statistics import median
 from typing import NamedTuple
 
-from models.errors import InputError
-from models.fire.options import PeriodOptions
+from firehorizon.models.errors import InputError
+from firehorizon.models.fire.options import PeriodOptions
 
 MTBS_START = date(1984, 1, 1)
 MTBS_DELAY_YEARS = 2

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
-
-from models.verification.bootstrap import bounds, resample_counts
+from firehorizon.models.verification.bootstrap import bounds, resample_counts
 
 LOG_SCORE_FLOOR = 1e-3
 """A frequency of zero would make one surprise infinitely bad, so the log score holds probabilities this far from it."""

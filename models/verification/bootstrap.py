@@ -5,8 +5,7 @@ then resampled by one matrix product, `counts @ yearly_sums`, without copying th
 """
 
 import numpy as np
-
-from models.verification.selection import order_statistics
+from firehorizon.models.verification.selection import order_statistics
 
 
 def resample_counts(years: int, draws: int, seed: int) -> np.ndarray:

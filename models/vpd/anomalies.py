@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-
-from models.verification.folds import calendar_index
+from firehorizon.models.verification.folds import calendar_index
 
 
 @dataclass(frozen=True)

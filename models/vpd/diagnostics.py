@@ -2,10 +2,9 @@
 
 import numpy as np
 import xarray as xr
-
-from models.vpd.family import Family, Record, mode_shares
-from models.vpd.lim import fit_lim, lag_covariances
-from models.vpd.state import Fit
+from firehorizon.models.vpd.family import Family, Record, mode_shares
+from firehorizon.models.vpd.lim import fit_lim, lag_covariances
+from firehorizon.models.vpd.state import Fit
 
 LIMS = ("lim", "lim_detrended")
 FIELDS = ("sst", "soil_moisture", "vpd")

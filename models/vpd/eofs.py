@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+from firehorizon.models.errors import InputError
+from firehorizon.models.vpd.anomalies import Baseline
+from firehorizon.models.vpd.record import SETTING, area_shares
 from scipy.sparse.linalg import LinearOperator, eigsh
-
-from models.errors import InputError
-from models.vpd.anomalies import Baseline
-from models.vpd.record import SETTING, area_shares
 
 _FIRST_TRY = 6
 _RANK_TOLERANCE = 1e-7

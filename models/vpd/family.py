@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
-
-from models.vpd.anomalies import Baseline, fit_baseline
-from models.vpd.eofs import Field
-from models.vpd.options import LimOptions
-from models.vpd.record import three_month_means
-from models.vpd.state import Fit, fit_operator, fit_state
-from models.vpd.trend import Trend, find_trend, linear_trend
+from firehorizon.models.vpd.anomalies import Baseline, fit_baseline
+from firehorizon.models.vpd.eofs import Field
+from firehorizon.models.vpd.options import LimOptions
+from firehorizon.models.vpd.record import three_month_means
+from firehorizon.models.vpd.state import Fit, fit_operator, fit_state
+from firehorizon.models.vpd.trend import Trend, find_trend, linear_trend
 
 WITH_TREND = ("lim", "lim_trend_only", "persistence")
 DETRENDED = ("lim_detrended", "lim_sst_coupled", "lim_vpd_only")

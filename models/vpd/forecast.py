@@ -2,13 +2,12 @@
 
 import numpy as np
 import xarray as xr
-
-from models.verification.folds import calendar_index
-from models.vpd.family import DETRENDED, Family, Record
-from models.vpd.options import LeadOptions
-from models.vpd.record import months_after, region_shares, with_regions
-from models.vpd.spread import error_spread
-from models.vpd.terciles import label_forecast
+from firehorizon.models.verification.folds import calendar_index
+from firehorizon.models.vpd.family import DETRENDED, Family, Record
+from firehorizon.models.vpd.options import LeadOptions
+from firehorizon.models.vpd.record import months_after, region_shares, with_regions
+from firehorizon.models.vpd.spread import error_spread
+from firehorizon.models.vpd.terciles import label_forecast
 
 
 def latest_forecast(

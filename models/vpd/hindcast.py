@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 import xarray as xr
-
-from models.parallel import thread_map
-from models.verification.folds import Fold, calendar_index
-from models.vpd.anomalies import at_leads
-from models.vpd.family import Family, Record, fit_family
-from models.vpd.options import Validation, VpdOptions
-from models.vpd.record import months_after, region_shares
-from models.vpd.spread import error_spread
-from models.vpd.terciles import Z90
-from models.vpd.verify import label_hindcast, make_folds
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.folds import Fold, calendar_index
+from firehorizon.models.vpd.anomalies import at_leads
+from firehorizon.models.vpd.family import Family, Record, fit_family
+from firehorizon.models.vpd.options import Validation, VpdOptions
+from firehorizon.models.vpd.record import months_after, region_shares
+from firehorizon.models.vpd.spread import error_spread
+from firehorizon.models.vpd.terciles import Z90
+from firehorizon.models.vpd.verify import label_hindcast, make_folds
 
 type Fits = list[tuple[Fold, Family]]
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 import xarray as xr
-
-from models.vpd.eofs import Field
-from models.vpd.family import Family, Record
-from models.vpd.state import State
+from firehorizon.models.vpd.eofs import Field
+from firehorizon.models.vpd.family import Family, Record
+from firehorizon.models.vpd.state import State
 
 UNITS = {"sst": "°C", "soil_moisture": "as in the input", "vpd": "hPa"}
 

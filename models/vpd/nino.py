@@ -2,8 +2,7 @@
 
 import numpy as np
 import xarray as xr
-
-from models.vpd.anomalies import fit_baseline
+from firehorizon.models.vpd.anomalies import fit_baseline
 
 _BOX = {"lat": (-5, 5), "lon": (-170, -120)}
 _MIN_COVERAGE = 0.5

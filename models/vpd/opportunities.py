@@ -2,14 +2,13 @@
 
 import numpy as np
 import xarray as xr
-
-from models.vpd.family import Record, evolve
-from models.vpd.hindcast import Fits
-from models.vpd.nino import nino34
-from models.vpd.options import VpdOptions
-from models.vpd.record import region_shares
-from models.vpd.state import Fit
-from models.vpd.verify import lead_coordinates
+from firehorizon.models.vpd.family import Record, evolve
+from firehorizon.models.vpd.hindcast import Fits
+from firehorizon.models.vpd.nino import nino34
+from firehorizon.models.vpd.options import VpdOptions
+from firehorizon.models.vpd.record import region_shares
+from firehorizon.models.vpd.state import Fit
+from firehorizon.models.vpd.verify import lead_coordinates
 
 
 def signal_to_noise(fit: Fit, vpd: np.ndarray, shares: np.ndarray, leads: np.ndarray) -> np.ndarray:

@@ -2,9 +2,8 @@
 
 from typing import Annotated, Literal
 
+from firehorizon.models.options import Options
 from pydantic import Field, field_validator
-
-from models.options import Options
 
 type Validation = Literal["cross_validated", "real_time", "paper"]
 

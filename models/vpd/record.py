@@ -4,8 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import xarray as xr
-
-from models.errors import InputError
+from firehorizon.models.errors import InputError
 
 MIN_YEARS = 15
 SETTING = {"sst": "sst", "soil_moisture": "soil_moisture", "vpd": "atmosphere"}

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
-
-from models.parallel import thread_map
-from models.verification.acc_bootstrap import Resamples, pool_acc
-from models.verification.bootstrap import bounds
-from models.verification.folds import calendar_index, years_of
-from models.verification.scores import Moments, defined_shares, moments
-from models.vpd.options import VpdOptions
-from models.vpd.record import region_shares
-from models.vpd.verify import SEASONS
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
+from firehorizon.models.verification.bootstrap import bounds
+from firehorizon.models.verification.folds import calendar_index, years_of
+from firehorizon.models.verification.scores import Moments, defined_shares, moments
+from firehorizon.models.vpd.options import VpdOptions
+from firehorizon.models.vpd.record import region_shares
+from firehorizon.models.vpd.verify import SEASONS
 
 MIN_CASES = 10
 """Fewer forecasts than this, which overlap in time, give no useful correlation."""

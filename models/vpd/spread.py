@@ -1,9 +1,8 @@
 """How far a forecast is likely to miss."""
 
 import numpy as np
-
-from models.verification.folds import calendar_index
-from models.vpd.family import Family
+from firehorizon.models.verification.folds import calendar_index
+from firehorizon.models.vpd.family import Family
 
 _MONTHS_PER_SAMPLE = 3
 

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
-
-from models.errors import InputError
-from models.vpd.anomalies import Baseline
-from models.vpd.eofs import Field, fit_eofs
-from models.vpd.lim import Lim, fit_lim, lag_covariances
-from models.vpd.options import LimOptions
+from firehorizon.models.errors import InputError
+from firehorizon.models.vpd.anomalies import Baseline
+from firehorizon.models.vpd.eofs import Field, fit_eofs
+from firehorizon.models.vpd.lim import Lim, fit_lim, lag_covariances
+from firehorizon.models.vpd.options import LimOptions
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-
-from models.vpd.options import LimOptions
-from models.vpd.state import Fit
+from firehorizon.models.vpd.options import LimOptions
+from firehorizon.models.vpd.state import Fit
 
 
 @dataclass(frozen=True)

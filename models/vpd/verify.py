@@ -5,14 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
-
-from models.parallel import thread_map
-from models.verification.acc_bootstrap import Resamples, pool_acc
-from models.verification.bootstrap import bounds, tail_draws
-from models.verification.folds import OVERLAP, Fold, blocked_folds, calendar_index, expanding_folds, years_of
-from models.verification.scores import Moments, defined_shares, moments
-from models.vpd.options import Validation, ValidationOptions
-from models.vpd.record import months_after, region_shares
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
+from firehorizon.models.verification.bootstrap import bounds, tail_draws
+from firehorizon.models.verification.folds import (
+    OVERLAP,
+    Fold,
+    blocked_folds,
+    calendar_index,
+    expanding_folds,
+    years_of,
+)
+from firehorizon.models.verification.scores import Moments, defined_shares, moments
+from firehorizon.models.vpd.options import Validation, ValidationOptions
+from firehorizon.models.vpd.record import months_after, region_shares
 
 SEASONS = tuple("DJFMAMJJASONDJ"[centre : centre + 3] for centre in range(12))
 MIN_CASES = 3

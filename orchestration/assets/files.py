@@ -1,11 +1,10 @@
 """The roots of the graph: one step for each input setting, which finds or downloads its files."""
 
 import polars as pl
-
-from warehouse.catalog.files import INPUT_FILES
-from warehouse.sources.inputs import list_files, locations
-from warehouse.sources.options import FireInputs, VpdInputs
-from warehouse.steps import Half, Outputs, Run, Step
+from firehorizon.warehouse.catalog.files import INPUT_FILES
+from firehorizon.warehouse.sources.inputs import list_files, locations
+from firehorizon.warehouse.sources.options import FireInputs, VpdInputs
+from firehorizon.warehouse.steps import Half, Outputs, Run, Step
 
 
 def _files_step(half: Half, setting: str) -> Step:

@@ -6,23 +6,33 @@ from typing import Any
 import numpy as np
 import polars as pl
 import xarray as xr
-
-from models.fire import jags, simulation
-from models.fire.ensemble import WEIGHTED
-from models.fire.forest import fit_forests
-from models.fire.nodes import STORED, from_nodes, to_nodes
-from models.fire.options import AssessmentOptions, ForestOptions, ProjectionOptions, SamplerOptions, SimulationOptions
-from models.fire.region import Method, Region
-from models.parallel import thread_map
-from warehouse.adapter import to_dataset, to_frame
-from warehouse.catalog import fire as results
-from warehouse.catalog.fire_ensemble import BMA_WEIGHTS, COMPONENT, PET_IMPORTANCE, PET_NODES, PET_TREES
-from warehouse.catalog.fire_inputs import CLIMATE_PREDICTORS, FIRE_OCCURRENCE, FIRE_PREDICTORS, FIRE_REGION_STATUS
-from warehouse.catalog.fire_simulation import VLF_EXCEEDANCE, VLF_SIMULATED_YEARS, VLF_SPREAD
-from warehouse.catalog.schema import Table
-from warehouse.fire_series import predictor_array, used_predictors
-from warehouse.frames import conform
-from warehouse.steps import Outputs, Rows, Run, step
+from firehorizon.models.fire.forests import jags, simulation
+from firehorizon.models.fire.forests.ensemble import WEIGHTED
+from firehorizon.models.fire.forests.forest import fit_forests
+from firehorizon.models.fire.forests.nodes import STORED, from_nodes, to_nodes
+from firehorizon.models.fire.forests.region import Method, Region
+from firehorizon.models.fire.options import (
+    AssessmentOptions,
+    ForestOptions,
+    ProjectionOptions,
+    SamplerOptions,
+    SimulationOptions,
+)
+from firehorizon.models.parallel import thread_map
+from firehorizon.warehouse.adapter import to_dataset, to_frame
+from firehorizon.warehouse.catalog import fire as results
+from firehorizon.warehouse.catalog.fire_ensemble import BMA_WEIGHTS, COMPONENT, PET_IMPORTANCE, PET_NODES, PET_TREES
+from firehorizon.warehouse.catalog.fire_inputs import (
+    CLIMATE_PREDICTORS,
+    FIRE_OCCURRENCE,
+    FIRE_PREDICTORS,
+    FIRE_REGION_STATUS,
+)
+from firehorizon.warehouse.catalog.fire_simulation import VLF_EXCEEDANCE, VLF_SIMULATED_YEARS, VLF_SPREAD
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.fire_series import predictor_array, used_predictors
+from firehorizon.warehouse.frames import conform
+from firehorizon.warehouse.steps import Outputs, Rows, Run, step
 
 HINDCAST = results.VLF_HINDCAST.part("pet")
 OUTCOMES = ("had_large_fire", "had_very_large_fire")

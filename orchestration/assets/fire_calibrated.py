@@ -4,28 +4,32 @@ from itertools import chain
 
 import polars as pl
 import xarray as xr
-
-from models.fire.calibrated.hindcast import hindcasts, rolling_blocks, score
-from models.fire.calibrated.options import FireBootstrapOptions, RollingOptions
-from models.fire.calibrated.projection import project_runs
-from models.fire.calibrated.rolling_forests import forest_block
-from models.fire.options import ForestOptions, ProjectionOptions
-from models.parallel import thread_map
-from models.verification.binary import Verifier
-from warehouse.adapter import to_dataset, to_frame
-from warehouse.catalog.fire import VLF_HINDCAST, VLF_PROJECTION
-from warehouse.catalog.fire_inputs import (
+from firehorizon.models.fire.calibrated.hindcast import hindcasts, rolling_blocks, score
+from firehorizon.models.fire.calibrated.options import FireBootstrapOptions, RollingOptions
+from firehorizon.models.fire.calibrated.projection import project_runs
+from firehorizon.models.fire.calibrated.rolling_forests import forest_block
+from firehorizon.models.fire.options import ForestOptions, ProjectionOptions
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.binary import Verifier
+from firehorizon.warehouse.adapter import to_dataset, to_frame
+from firehorizon.warehouse.catalog.fire import VLF_HINDCAST, VLF_PROJECTION
+from firehorizon.warehouse.catalog.fire_inputs import (
     CLIMATE_BIAS,
     CLIMATE_PREDICTORS,
     FIRE_OCCURRENCE,
     FIRE_PREDICTORS,
     FIRE_REGION_STATUS,
 )
-from warehouse.catalog.fire_outlook import VLF_CALIBRATED_EFFECTS, VLF_RELIABILITY, VLF_ROLLING_HINDCAST, VLF_SKILL
-from warehouse.catalog.staged import CLIMATE_MONTHLY, WEATHER_MONTHLY
-from warehouse.fire_series import predictor_array
-from warehouse.fire_sets import fire_sets, weather_array
-from warehouse.steps import Outputs, Run, step
+from firehorizon.warehouse.catalog.fire_outlook import (
+    VLF_CALIBRATED_EFFECTS,
+    VLF_RELIABILITY,
+    VLF_ROLLING_HINDCAST,
+    VLF_SKILL,
+)
+from firehorizon.warehouse.catalog.staged import CLIMATE_MONTHLY, WEATHER_MONTHLY
+from firehorizon.warehouse.fire_series import predictor_array
+from firehorizon.warehouse.fire_sets import fire_sets, weather_array
+from firehorizon.warehouse.steps import Outputs, Run, step
 
 HINDCAST, ROLLING, PROJECTION = (t.part("calibrated") for t in (VLF_HINDCAST, VLF_ROLLING_HINDCAST, VLF_PROJECTION))
 ROLLING_FORESTS = VLF_ROLLING_HINDCAST.part("pet")

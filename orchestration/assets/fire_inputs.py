@@ -1,12 +1,11 @@
 """Fire months and their predictors, made in SQL from the staged inputs."""
 
 import polars as pl
-
-from models.errors import InputError
-from models.fire.options import PeriodOptions, PredictorOptions, SizeOptions, WindowOptions
-from models.fire.periods import fire_periods
-from warehouse import fire_series
-from warehouse.catalog.fire_inputs import (
+from firehorizon.models.errors import InputError
+from firehorizon.models.fire.options import PeriodOptions, PredictorOptions, SizeOptions, WindowOptions
+from firehorizon.models.fire.periods import fire_periods
+from firehorizon.warehouse import fire_series
+from firehorizon.warehouse.catalog.fire_inputs import (
     CLIMATE_BIAS,
     CLIMATE_PREDICTORS,
     CLIMATE_RUNS,
@@ -17,7 +16,7 @@ from warehouse.catalog.fire_inputs import (
     FIRE_REGION_SUMMARY,
     LARGE_FIRES,
 )
-from warehouse.catalog.staged import (
+from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
     FIRE_LEFT_OUT,
     FIRE_RECORD_REGIONS,
@@ -25,7 +24,7 @@ from warehouse.catalog.staged import (
     FIRE_REGIONS,
     WEATHER_MONTHLY,
 )
-from warehouse.steps import Outputs, Run, step
+from firehorizon.warehouse.steps import Outputs, Run, step
 
 SCREENED_OUT = FIRE_LEFT_OUT.part("screening")
 

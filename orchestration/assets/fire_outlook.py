@@ -4,20 +4,19 @@ from functools import cache, partial
 
 import numpy as np
 import xarray as xr
-
-from models.fire.calibrated.ahead import LEADS
-from models.fire.calibrated.options import FireBootstrapOptions, FireOutlookOptions
-from models.fire.calibrated.outlook import fire_outlook
-from models.fire.options import SizeOptions
-from models.verification.binary import Verifier
-from warehouse import fire_series
-from warehouse.adapter import to_dataset
-from warehouse.catalog.fire_inputs import FIRE_PERIODS, FIRE_REGION_STATUS, LARGE_FIRES
-from warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL
-from warehouse.catalog.staged import FIRE_REGION_CELLS, VPD_GRID, WEATHER_MONTHLY
-from warehouse.catalog.vpd_outlook import VPD_OUTLOOK_REAL_TIME_GRID
-from warehouse.fire_sets import FireSet, fire_sets
-from warehouse.steps import Outputs, Run, step
+from firehorizon.models.fire.calibrated.ahead import LEADS
+from firehorizon.models.fire.calibrated.options import FireBootstrapOptions, FireOutlookOptions
+from firehorizon.models.fire.calibrated.outlook import fire_outlook
+from firehorizon.models.fire.options import SizeOptions
+from firehorizon.models.verification.binary import Verifier
+from firehorizon.warehouse import fire_series
+from firehorizon.warehouse.adapter import to_dataset
+from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, FIRE_REGION_STATUS, LARGE_FIRES
+from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL
+from firehorizon.warehouse.catalog.staged import FIRE_REGION_CELLS, VPD_GRID, WEATHER_MONTHLY
+from firehorizon.warehouse.catalog.vpd_outlook import VPD_OUTLOOK_REAL_TIME_GRID
+from firehorizon.warehouse.fire_sets import FireSet, fire_sets
+from firehorizon.warehouse.steps import Outputs, Run, step
 
 
 @step(

@@ -1,15 +1,15 @@
 """The marts: each is the query of its name in `sql/marts/`."""
 
-from models.vpd.options import ValidationOptions
-from warehouse.catalog import marts
-from warehouse.catalog.columns import SEASONS
-from warehouse.catalog.fire import VLF_PROJECTION
-from warehouse.catalog.fire_inputs import FIRE_REGION_SUMMARY
-from warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_SKILL, VLF_SKILL
-from warehouse.catalog.schema import Table
-from warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
-from warehouse.catalog.vpd import VPD_FORECAST, VPD_HINDCAST, VPD_SFO, VPD_SKILL
-from warehouse.steps import Half, Outputs, Run, Step, step
+from firehorizon.models.vpd.options import ValidationOptions
+from firehorizon.warehouse.catalog import marts
+from firehorizon.warehouse.catalog.columns import SEASONS
+from firehorizon.warehouse.catalog.fire import VLF_PROJECTION
+from firehorizon.warehouse.catalog.fire_inputs import FIRE_REGION_SUMMARY
+from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_SKILL, VLF_SKILL
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
+from firehorizon.warehouse.catalog.vpd import VPD_FORECAST, VPD_HINDCAST, VPD_SFO, VPD_SKILL
+from firehorizon.warehouse.steps import Half, Outputs, Run, Step, step
 
 
 def _mart(half: Half, table: Table, *reads: Table, **parameters: object) -> Step:

@@ -1,9 +1,8 @@
 """Steps that load the input files into the staged tables."""
 
 import polars as pl
-
-from warehouse.catalog.files import INPUT_FILES
-from warehouse.catalog.staged import (
+from firehorizon.warehouse.catalog.files import INPUT_FILES
+from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
     FIRE_LEFT_OUT,
     FIRE_RECORD_REGIONS,
@@ -19,7 +18,13 @@ from warehouse.catalog.staged import (
     VPD_REGIONS,
     WEATHER_MONTHLY,
 )
-from warehouse.sources.options import (
+from firehorizon.warehouse.sources import weather
+from firehorizon.warehouse.sources.context import Cache, Context
+from firehorizon.warehouse.sources.files import File, listed
+from firehorizon.warehouse.sources.grids import domain, maps
+from firehorizon.warehouse.sources.grids.fields import gridded
+from firehorizon.warehouse.sources.grids.variables import Variable
+from firehorizon.warehouse.sources.options import (
     AtmosphereReading,
     FireAssignment,
     FireRegionReading,
@@ -27,12 +32,9 @@ from warehouse.sources.options import (
     SstReading,
     VpdVariables,
 )
-from warehouse.sources.readers import domain, fires, maps, regions, weather
-from warehouse.sources.readers.context import Cache, Context
-from warehouse.sources.readers.fields import gridded
-from warehouse.sources.readers.files import File, listed
-from warehouse.sources.readers.variables import Variable
-from warehouse.steps import Outputs, Run, step
+from firehorizon.warehouse.sources.regions import polygons as regions
+from firehorizon.warehouse.sources.tables import fires
+from firehorizon.warehouse.steps import Outputs, Run, step
 
 
 def _open(run: Run, half: str, setting: str) -> tuple[list[File], Context]:

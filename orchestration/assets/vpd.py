@@ -4,24 +4,30 @@ from collections import defaultdict
 
 import numpy as np
 import polars as pl
-
-from models.vpd import diagnostics, maps, optimal
-from models.vpd.family import DETRENDED, WITH_TREND, Record, fit_family
-from models.vpd.forecast import latest_forecast
-from models.vpd.hindcast import fit_folds, hindcast
-from models.vpd.opportunities import find_opportunities
-from models.vpd.options import VpdOptions
-from models.vpd.record import SETTING, months_after
-from models.vpd.sfo_skill import score_opportunities
-from models.vpd.verify import verify
-from orchestration.assets.vpd_inputs import INPUTS, read_fields, read_weights, with_sfo
-from warehouse.adapter import to_dataset
-from warehouse.catalog import vpd_diagnostics as inside
-from warehouse.catalog import vpd_opportunities as chances
-from warehouse.catalog.schema import Table
-from warehouse.catalog.staged import VPD_LEFT_OUT
-from warehouse.catalog.vpd import VPD_FORECAST, VPD_FORECAST_GRID, VPD_HINDCAST, VPD_SFO, VPD_SKILL, VPD_SKILL_GRID
-from warehouse.steps import Outputs, Rows, Run, step
+from firehorizon.models.vpd import diagnostics, maps, optimal
+from firehorizon.models.vpd.family import DETRENDED, WITH_TREND, Record, fit_family
+from firehorizon.models.vpd.forecast import latest_forecast
+from firehorizon.models.vpd.hindcast import fit_folds, hindcast
+from firehorizon.models.vpd.opportunities import find_opportunities
+from firehorizon.models.vpd.options import VpdOptions
+from firehorizon.models.vpd.record import SETTING, months_after
+from firehorizon.models.vpd.sfo_skill import score_opportunities
+from firehorizon.models.vpd.verify import verify
+from firehorizon.orchestration.assets.vpd_inputs import INPUTS, read_fields, read_weights, with_sfo
+from firehorizon.warehouse.adapter import to_dataset
+from firehorizon.warehouse.catalog import vpd_diagnostics as inside
+from firehorizon.warehouse.catalog import vpd_opportunities as chances
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.catalog.staged import VPD_LEFT_OUT
+from firehorizon.warehouse.catalog.vpd import (
+    VPD_FORECAST,
+    VPD_FORECAST_GRID,
+    VPD_HINDCAST,
+    VPD_SFO,
+    VPD_SKILL,
+    VPD_SKILL_GRID,
+)
+from firehorizon.warehouse.steps import Outputs, Rows, Run, step
 
 _HINDCAST, _SKILL, _SKILL_GRID, _FORECAST, _FORECAST_GRID, _LEFT_OUT = (
     table.part("lim")

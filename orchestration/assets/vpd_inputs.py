@@ -2,12 +2,11 @@
 
 import polars as pl
 import xarray as xr
-
-from models.vpd.record import common_months
-from warehouse.adapter import to_cells, to_frame, to_weights
-from warehouse.catalog.staged import SOIL_MOISTURE_GRID, SST_GRID, VPD_GRID, VPD_REGION_CELLS
-from warehouse.catalog.vpd import VPD_SFO
-from warehouse.steps import Run
+from firehorizon.models.vpd.record import common_months
+from firehorizon.warehouse.adapter import to_cells, to_frame, to_weights
+from firehorizon.warehouse.catalog.staged import SOIL_MOISTURE_GRID, SST_GRID, VPD_GRID, VPD_REGION_CELLS
+from firehorizon.warehouse.catalog.vpd import VPD_SFO
+from firehorizon.warehouse.steps import Run
 
 GRIDS = {"sst": SST_GRID, "soil_moisture": SOIL_MOISTURE_GRID, "vpd": VPD_GRID}
 INPUTS = (*GRIDS.values(), VPD_REGION_CELLS)

@@ -1,24 +1,31 @@
 """The calibrated VPD outlook, and the baseline that it has to beat."""
 
-from models.vpd.options import LeadOptions, ValidationOptions
-from models.vpd.outlook.ensemble import ensemble
-from models.vpd.outlook.forecast import label_latest, latest_fold
-from models.vpd.outlook.hindcast import hindcast, real_time_means
-from models.vpd.outlook.model import MODELS
-from models.vpd.outlook.options import OutlookOptions
-from models.vpd.outlook.record import MonthlyRecord
-from models.vpd.outlook.skill import reliability_table, skill_table
-from models.vpd.verify import verify
-from orchestration.assets.vpd_inputs import INPUTS, read_fields, read_weights, with_sfo
-from warehouse.catalog.schema import Table
-from warehouse.catalog.vpd import VPD_FORECAST, VPD_FORECAST_GRID, VPD_HINDCAST, VPD_SFO, VPD_SKILL, VPD_SKILL_GRID
-from warehouse.catalog.vpd_outlook import (
+from firehorizon.models.vpd.options import LeadOptions, ValidationOptions
+from firehorizon.models.vpd.outlook.ensemble import ensemble
+from firehorizon.models.vpd.outlook.forecast import label_latest, latest_fold
+from firehorizon.models.vpd.outlook.hindcast import hindcast, real_time_means
+from firehorizon.models.vpd.outlook.model import MODELS
+from firehorizon.models.vpd.outlook.options import OutlookOptions
+from firehorizon.models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.outlook.skill import reliability_table, skill_table
+from firehorizon.models.vpd.verify import verify
+from firehorizon.orchestration.assets.vpd_inputs import INPUTS, read_fields, read_weights, with_sfo
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.catalog.vpd import (
+    VPD_FORECAST,
+    VPD_FORECAST_GRID,
+    VPD_HINDCAST,
+    VPD_SFO,
+    VPD_SKILL,
+    VPD_SKILL_GRID,
+)
+from firehorizon.warehouse.catalog.vpd_outlook import (
     VPD_OUTLOOK_ENSEMBLE,
     VPD_OUTLOOK_REAL_TIME_GRID,
     VPD_OUTLOOK_RELIABILITY,
     VPD_OUTLOOK_SKILL,
 )
-from warehouse.steps import Outputs, Rows, Run, step
+from firehorizon.warehouse.steps import Outputs, Rows, Run, step
 
 _HINDCAST, _SKILL, _SKILL_GRID, _FORECAST, _FORECAST_GRID = (
     table.part("outlook") for table in (VPD_HINDCAST, VPD_SKILL, VPD_SKILL_GRID, VPD_FORECAST, VPD_FORECAST_GRID)

@@ -10,8 +10,8 @@ import time
 
 import pytest
 import xarray as xr
+from firehorizon.orchestration import assets, commands
 
-from orchestration import assets, commands
 from tests.demo_runs import atmosphere, edited, only, publish_without_dagster, run, whole_release
 
 
@@ -72,9 +72,13 @@ def test_a_failed_check_or_a_full_disk_publishes_nothing_and_the_next_run_does(d
 def test_twenty_kills_leave_a_whole_release_and_the_next_run_succeeds(demo, demo_copy, fire_half):
     # Runs fork from a server that has done the imports, so that every kill lands in real work.
     context = multiprocessing.get_context("forkserver")
-    steps = [f"orchestration.assets.{module.name}" for module in pkgutil.iter_modules(assets.__path__)]
-    publishing = ["warehouse.report.page", "warehouse.release.exports", "sqlglot.dialects.duckdb"]
-    context.set_forkserver_preload(["orchestration.runner", *steps, *publishing])
+    steps = [f"firehorizon.orchestration.assets.{module.name}" for module in pkgutil.iter_modules(assets.__path__)]
+    publishing = [
+        "firehorizon.warehouse.report.page",
+        "firehorizon.warehouse.release.exports",
+        "sqlglot.dialects.duckdb",
+    ]
+    context.set_forkserver_preload(["firehorizon.orchestration.runner", *steps, *publishing])
     settings, years = re.sub(r"(?m)^simulated_years.*", "", fire_half.read_text()), iter(range(100, 1000))
 
     def run_for(seconds, job):

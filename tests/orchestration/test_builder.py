@@ -1,11 +1,10 @@
 import polars as pl
 import pytest
-
-from models.fire.options import PeriodOptions
-from orchestration.builder import Builder
-from orchestration.settings import Settings
-from warehouse.catalog.schema import Table, count
-from warehouse.steps import step
+from firehorizon.models.fire.options import PeriodOptions
+from firehorizon.orchestration.builder import Builder
+from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.catalog.schema import Table, count
+from firehorizon.warehouse.steps import step
 
 FIRST, SECOND, DRAWN = (Table(name, "", (count("n", ""),), ()) for name in ("first", "second", "drawn"))
 FILES = {"fires": "f", "weather": "w", "climate_models": "c", "regions": {"path": "r", "name": "n"}}
@@ -48,7 +47,7 @@ def test_only_what_a_change_reaches_is_rebuilt(tmp_path, change, stale):
 
 def test_changed_code_rebuilds_everything(tmp_path, monkeypatch):
     rebuilt(tmp_path)
-    monkeypatch.setattr("orchestration.builder.code_version", lambda: "other")
+    monkeypatch.setattr("firehorizon.orchestration.builder.code_version", lambda: "other")
     assert rebuilt(tmp_path) == ["first", "second", "drawn"]
 
 

@@ -14,10 +14,10 @@ import pyarrow.parquet as pq
 import pytest
 import sqlalchemy
 import xarray as xr
+from firehorizon.warehouse.frames import POLARS_TYPES
+from firehorizon.warehouse.sources.local import sha256
 
 from tests.support import Warehouse
-from warehouse.frames import POLARS_TYPES
-from warehouse.sources.local import sha256
 
 FIXED_COLUMNS = {
     "vpd_forecast": "model region init_month lead_months valid_month anomaly_hpa vpd_hpa p_below p_normal p_above "

@@ -1,7 +1,6 @@
 import pytest
-
-from models.errors import InputError
-from orchestration.settings import load
+from firehorizon.models.errors import InputError
+from firehorizon.orchestration.settings import load
 
 VPD = '[vpd]\nsst = "s.nc"\natmosphere = ["a.nc", "b*.nc"]\nregions = { path = "r.zip", name = "N" }\n'
 

@@ -1,11 +1,10 @@
 import polars as pl
 import pytest
-
-from models.errors import InputError
-from warehouse import queries
-from warehouse.catalog.schema import Column, Table, probability
-from warehouse.frames import conform
-from warehouse.store import Store
+from firehorizon.models.errors import InputError
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.catalog.schema import Column, Table, probability
+from firehorizon.warehouse.frames import conform
+from firehorizon.warehouse.store import Store
 
 TOY = Table(
     "toy",

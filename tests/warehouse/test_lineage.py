@@ -1,5 +1,5 @@
-from warehouse.catalog.schema import Column, Table
-from warehouse.lineage import column_lineage
+from firehorizon.warehouse.catalog.schema import Column, Table
+from firehorizon.warehouse.lineage import column_lineage
 
 
 def table(name, *values):

@@ -1,6 +1,6 @@
 """Columns that mean the same in every table."""
 
-from warehouse.catalog.schema import Column, probability
+from firehorizon.warehouse.catalog.schema import Column, probability
 
 SEASONS = ("DJF", "JFM", "FMA", "MAM", "AMJ", "MJJ", "JJA", "JAS", "ASO", "SON", "OND", "NDJ")
 

@@ -1,6 +1,6 @@
 """The files behind each input. Loaders read these tables, so a changed checksum makes them stale."""
 
-from warehouse.catalog.schema import Column, Table
+from firehorizon.warehouse.catalog.schema import Column, Table
 
 PATH = Column("path", "VARCHAR", "Where the file was when it was read.")
 FILE_VALUES = (

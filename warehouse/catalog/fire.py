@@ -1,6 +1,6 @@
 """Results of the very-large-fire method: hindcasts, projections and their assessment."""
 
-from warehouse.catalog.columns import (
+from firehorizon.warehouse.catalog.columns import (
     CALENDAR_MONTH,
     CLIMATE_MODEL,
     FIRE_MODEL,
@@ -11,9 +11,9 @@ from warehouse.catalog.columns import (
     REGION_SET,
     YEAR,
 )
-from warehouse.catalog.fire_ensemble import COMPONENT
-from warehouse.catalog.fire_inputs import FUTURE_SCENARIO, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE, PERIOD
-from warehouse.catalog.schema import Column, Table, count, probability
+from firehorizon.warehouse.catalog.fire_ensemble import COMPONENT
+from firehorizon.warehouse.catalog.fire_inputs import FUTURE_SCENARIO, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE, PERIOD
+from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
 
 MONTHS_NOT_FIRES = "These are months with at least one very large fire, not numbers of fires."
 TRAINED_THROUGH = Column("trained_through", "INTEGER", "The last year of fires that the model learnt from.")

@@ -1,8 +1,8 @@
 """The members of the very-large-fire ensemble: trees, their weights, and the predictors that they use."""
 
-from warehouse.catalog.columns import REGION, REGION_SET
-from warehouse.catalog.fire_inputs import PREDICTORS
-from warehouse.catalog.schema import Column, Table, count, probability
+from firehorizon.warehouse.catalog.columns import REGION, REGION_SET
+from firehorizon.warehouse.catalog.fire_inputs import PREDICTORS
+from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
 
 COMPONENT = Column(
     "component",

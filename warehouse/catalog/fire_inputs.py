@@ -1,8 +1,8 @@
 """What the fire models are fitted to and driven by: fire months, predictors and climate runs."""
 
-from warehouse.catalog.columns import CALENDAR_MONTH, CLIMATE_MODEL, MONTH, REGION, REGION_SET, SCENARIO
-from warehouse.catalog.schema import Column, Table, count
-from warehouse.catalog.staged import FIRE_ID
+from firehorizon.warehouse.catalog.columns import CALENDAR_MONTH, CLIMATE_MODEL, MONTH, REGION, REGION_SET, SCENARIO
+from firehorizon.warehouse.catalog.schema import Column, Table, count
+from firehorizon.warehouse.catalog.staged import FIRE_ID
 
 PERIOD = Column(
     "period",

@@ -1,6 +1,6 @@
 """The skill of every fire model, what the calibrated model has learnt, and the seasonal fire outlook."""
 
-from warehouse.catalog.columns import (
+from firehorizon.warehouse.catalog.columns import (
     FIRE_MODEL,
     INIT_MONTH,
     LEAD_MONTHS,
@@ -11,9 +11,9 @@ from warehouse.catalog.columns import (
     REGION_SET,
     VALID_MONTH,
 )
-from warehouse.catalog.fire import MONTHS_NOT_FIRES, TRAINED_THROUGH
-from warehouse.catalog.fire_inputs import CUTOFF_HA, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE
-from warehouse.catalog.schema import Column, Table, count, probability
+from firehorizon.warehouse.catalog.fire import MONTHS_NOT_FIRES, TRAINED_THROUGH
+from firehorizon.warehouse.catalog.fire_inputs import CUTOFF_HA, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE
+from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
 
 EVENT = Column(
     "event",

@@ -1,7 +1,7 @@
 """Simulated fire years, for risk models."""
 
-from warehouse.catalog.columns import CALENDAR_MONTH, CLIMATE_MODEL, REGION, REGION_SET, SCENARIO
-from warehouse.catalog.schema import Column, Table, count, probability
+from firehorizon.warehouse.catalog.columns import CALENDAR_MONTH, CLIMATE_MODEL, REGION, REGION_SET, SCENARIO
+from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
 
 _CLIMATE = SCENARIO.but(meaning="`historical` for the historical years, else the scenario of the future years.")
 _LEVEL = "The level follows the training years and can be far from the observed past: see `vlf_spread`."

@@ -1,12 +1,12 @@
 """Tables that a BI tool can chart as they are: one model, one validation, no joins."""
 
-from warehouse.catalog.columns import VALIDATION
-from warehouse.catalog.fire import MONTHS_NOT_FIRES, VLF_PROJECTION
-from warehouse.catalog.fire_inputs import CUTOFF_HA
-from warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_SKILL
-from warehouse.catalog.schema import Column, Table
-from warehouse.catalog.staged import VPD_REGIONS
-from warehouse.catalog.vpd import VPD_FORECAST, VPD_HINDCAST, VPD_SFO, VPD_SKILL
+from firehorizon.warehouse.catalog.columns import VALIDATION
+from firehorizon.warehouse.catalog.fire import MONTHS_NOT_FIRES, VLF_PROJECTION
+from firehorizon.warehouse.catalog.fire_inputs import CUTOFF_HA
+from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_SKILL
+from firehorizon.warehouse.catalog.schema import Column, Table
+from firehorizon.warehouse.catalog.staged import VPD_REGIONS
+from firehorizon.warehouse.catalog.vpd import VPD_FORECAST, VPD_HINDCAST, VPD_SFO, VPD_SKILL
 
 _POINT = VPD_REGIONS.pick("lat", "lon")
 _OBSERVED_THROUGH = Column("observed_through", "DATE", "The last month of observations that the forecast uses.")

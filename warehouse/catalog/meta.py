@@ -1,7 +1,7 @@
 """Tables about the warehouse itself."""
 
-from warehouse.catalog.files import FILE_VALUES, PATH
-from warehouse.catalog.schema import Column, Table
+from firehorizon.warehouse.catalog.files import FILE_VALUES, PATH
+from firehorizon.warehouse.catalog.schema import Column, Table
 
 _TABLE = Column("table_name", "VARCHAR", "Name of a published table.")
 _COLUMN = Column("column_name", "VARCHAR", "Name of one of its columns.")

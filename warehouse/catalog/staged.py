@@ -1,7 +1,7 @@
 """Inputs as loaded: one layout and one set of units, whatever the files held."""
 
-from warehouse.catalog.columns import CLIMATE_MODEL, LAT, LON, MONTH, REGION, REGION_SET, SCENARIO
-from warehouse.catalog.schema import Column, Table
+from firehorizon.warehouse.catalog.columns import CLIMATE_MODEL, LAT, LON, MONTH, REGION, REGION_SET, SCENARIO
+from firehorizon.warehouse.catalog.schema import Column, Table
 
 _GRID = (MONTH, LAT, LON)
 VPD_GRID = Table(

@@ -1,6 +1,6 @@
 """VPD forecasts, hindcasts and their skill. Every VPD model writes to these tables."""
 
-from warehouse.catalog.columns import (
+from firehorizon.warehouse.catalog.columns import (
     INIT_MONTH,
     LAT,
     LEAD_MONTHS,
@@ -12,7 +12,7 @@ from warehouse.catalog.columns import (
     VALIDATION,
     VPD_MODEL,
 )
-from warehouse.catalog.schema import Column, Table, probability
+from firehorizon.warehouse.catalog.schema import Column, Table, probability
 
 OVERLAPS_START = Column(
     "overlaps_start",

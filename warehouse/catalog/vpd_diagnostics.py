@@ -1,7 +1,7 @@
 """What is inside the two linear inverse models. All but `vpd_lim_fits` describe the fit to the whole record."""
 
-from warehouse.catalog.columns import LAT, LON, MONTH, VALIDATION, VPD_MODEL
-from warehouse.catalog.schema import Column, Table, count, probability
+from firehorizon.warehouse.catalog.columns import LAT, LON, MONTH, VALIDATION, VPD_MODEL
+from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
 
 LIM = VPD_MODEL.but(meaning="The LIM with the trend, or the detrended one.", allowed=("lim", "lim_detrended"))
 _FIELD_NAMES = {"sst": "SST", "soil_moisture": "soil moisture", "vpd": "VPD"}

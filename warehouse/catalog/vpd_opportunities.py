@@ -1,8 +1,8 @@
 """How seasonal forecasts of opportunity (SFOs) verify, and the optimal patterns behind them."""
 
-from warehouse.catalog.columns import INIT_MONTH, LAT, LEAD_MONTHS, LON, REGION, REGION_SET, VPD_MODEL
-from warehouse.catalog.schema import Column, Table, count
-from warehouse.catalog.vpd import ACC, IS_SFO
+from firehorizon.warehouse.catalog.columns import INIT_MONTH, LAT, LEAD_MONTHS, LON, REGION, REGION_SET, VPD_MODEL
+from firehorizon.warehouse.catalog.schema import Column, Table, count
+from firehorizon.warehouse.catalog.vpd import ACC, IS_SFO
 
 _MODEL = VPD_MODEL.but(
     meaning="The detrended LIM, or one of its two subspaces.",

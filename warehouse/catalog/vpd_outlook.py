@@ -1,6 +1,6 @@
 """What the VPD outlook adds to the tables that all VPD models share."""
 
-from warehouse.catalog.columns import (
+from firehorizon.warehouse.catalog.columns import (
     INIT_MONTH,
     LAT,
     LEAD_MONTHS,
@@ -12,8 +12,8 @@ from warehouse.catalog.columns import (
     VALIDATION,
     VPD_MODEL,
 )
-from warehouse.catalog.schema import Column, Table, count, probability
-from warehouse.catalog.vpd import OVERLAPS_START
+from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
+from firehorizon.warehouse.catalog.vpd import OVERLAPS_START
 
 _TERCILE = Column(
     "tercile",

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import polars as pl
-
-from warehouse.catalog import archive
-from warehouse.catalog.fire_inputs import FIRE_OCCURRENCE, LARGE_FIRES
-from warehouse.catalog.fire_outlook import VLF_OUTLOOK
-from warehouse.catalog.schema import Table
-from warehouse.catalog.staged import FIRE_REGIONS, VPD_GRID, VPD_REGION_CELLS
-from warehouse.catalog.vpd import VPD_FORECAST
-from warehouse.frames import conform
-from warehouse.release.draft import Draft
-from warehouse.sources.local import digest
+from firehorizon.warehouse.catalog import archive
+from firehorizon.warehouse.catalog.fire_inputs import FIRE_OCCURRENCE, LARGE_FIRES
+from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_GRID, VPD_REGION_CELLS
+from firehorizon.warehouse.catalog.vpd import VPD_FORECAST
+from firehorizon.warehouse.frames import conform
+from firehorizon.warehouse.release.draft import Draft
+from firehorizon.warehouse.sources.local import digest
 
 _ROUND_OFF = 1e-6
 

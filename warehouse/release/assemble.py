@@ -5,22 +5,22 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import datetime
 
-from warehouse.catalog import archive
-from warehouse.catalog.marts import MART_REGIONS
-from warehouse.catalog.meta import META
-from warehouse.release.archive import add_archives
-from warehouse.release.database import write_database
-from warehouse.release.datapackage import write_datapackage
-from warehouse.release.draft import Draft
-from warehouse.release.entries import describe, source_files, step_entries
-from warehouse.release.exports import add_regions, write_netcdf
-from warehouse.release.folder import Folder
-from warehouse.release.manifest import Provenance, Release
-from warehouse.release.meta import meta_frames
-from warehouse.report.page import write_report
-from warehouse.sources.local import sha256
-from warehouse.steps import Step
-from warehouse.store import Store, Stored
+from firehorizon.warehouse.catalog import archive
+from firehorizon.warehouse.catalog.marts import MART_REGIONS
+from firehorizon.warehouse.catalog.meta import META
+from firehorizon.warehouse.release.archive import add_archives
+from firehorizon.warehouse.release.database import write_database
+from firehorizon.warehouse.release.datapackage import write_datapackage
+from firehorizon.warehouse.release.draft import Draft
+from firehorizon.warehouse.release.entries import describe, source_files, step_entries
+from firehorizon.warehouse.release.exports import add_regions, write_netcdf
+from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.release.manifest import Provenance, Release
+from firehorizon.warehouse.release.meta import meta_frames
+from firehorizon.warehouse.report.page import write_report
+from firehorizon.warehouse.sources.local import sha256
+from firehorizon.warehouse.steps import Step
+from firehorizon.warehouse.store import Store, Stored
 
 MADE_WHILE_PUBLISHING = (
     MART_REGIONS,

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from warehouse import queries
-from warehouse.queries import literal
-from warehouse.release.manifest import DATABASE, Release
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.queries import literal
+from firehorizon.warehouse.release.manifest import DATABASE, Release
 
 
 def write_database(release: Release, folder: Path) -> None:

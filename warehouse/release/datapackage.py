@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from warehouse.release.manifest import Entry, Record, Release
+from firehorizon.warehouse.release.manifest import Entry, Record, Release
 
 _FIELD_TYPES = {
     "VARCHAR": "string",

@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
-
-from warehouse import queries
-from warehouse.catalog.schema import Table
-from warehouse.frames import conform
-from warehouse.lineage import column_lineage
-from warehouse.release.entries import describe
-from warehouse.release.manifest import Entry, Release
-from warehouse.steps import Run
-from warehouse.store import Store
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.frames import conform
+from firehorizon.warehouse.lineage import column_lineage
+from firehorizon.warehouse.release.entries import describe
+from firehorizon.warehouse.release.manifest import Entry, Release
+from firehorizon.warehouse.steps import Run
+from firehorizon.warehouse.store import Store
 
 
 @dataclass

@@ -5,12 +5,11 @@ from dataclasses import asdict, replace
 from functools import cache
 
 import polars as pl
-
-from warehouse.catalog.files import INPUT_FILES
-from warehouse.catalog.schema import Table
-from warehouse.release.manifest import Entry, Record
-from warehouse.steps import Step
-from warehouse.store import Stored
+from firehorizon.warehouse.catalog.files import INPUT_FILES
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.release.manifest import Entry, Record
+from firehorizon.warehouse.steps import Step
+from firehorizon.warehouse.store import Stored
 
 _INPUTS = {table.name: f"{half}.{setting}" for (half, setting), table in INPUT_FILES.items()}
 _COARSENESS = ("copied", "sql", "model")

@@ -7,12 +7,11 @@ import polars as pl
 import pyarrow.parquet as pq
 import shapely
 import xarray as xr
-
-from warehouse.adapter import evenly_spaced, to_dataset
-from warehouse.catalog.marts import MART_REGIONS
-from warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
-from warehouse.catalog.vpd import VPD_FORECAST_GRID
-from warehouse.release.draft import Draft
+from firehorizon.warehouse.adapter import evenly_spaced, to_dataset
+from firehorizon.warehouse.catalog.marts import MART_REGIONS
+from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
+from firehorizon.warehouse.catalog.vpd import VPD_FORECAST_GRID
+from firehorizon.warehouse.release.draft import Draft
 
 
 def add_regions(draft: Draft) -> None:

@@ -13,10 +13,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-
-from models.errors import InputError
-from warehouse.release.manifest import DATABASE, MANIFEST, Release, read_manifest
-from warehouse.sources.local import remembered_sha256
+from firehorizon.models.errors import InputError
+from firehorizon.warehouse.release.manifest import DATABASE, MANIFEST, Release, read_manifest
+from firehorizon.warehouse.sources.local import remembered_sha256
 
 _RELEASE_NAME = re.compile(r"\d{6}-\d{8}T\d{6}Z")
 _SUBFOLDERS = ("parquet", "exports")

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from models.errors import InputError
+from firehorizon.models.errors import InputError
 
 FORMAT_VERSION = 1
 MANIFEST = "release.json"

@@ -5,11 +5,10 @@ from dataclasses import asdict
 from datetime import datetime
 
 import polars as pl
-
-from warehouse.catalog import meta
-from warehouse.catalog.schema import Table
-from warehouse.frames import schema
-from warehouse.release.manifest import Entry, Record, Release
+from firehorizon.warehouse.catalog import meta
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.frames import schema
+from firehorizon.warehouse.release.manifest import Entry, Record, Release
 
 
 def meta_frames(release: Release) -> dict[Table, pl.DataFrame]:

@@ -9,11 +9,10 @@ from typing import Any
 
 import jinja2
 import matplotlib as mpl
-
-from warehouse import queries
-from warehouse.report import fire_figures, vpd_figures
-from warehouse.report.drawing import STYLE, Panel
-from warehouse.report.tables import Tables, span
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.report import fire_figures, vpd_figures
+from firehorizon.warehouse.report.drawing import STYLE, Panel
+from firehorizon.warehouse.report.tables import Tables, span
 
 # From the first day of the last observed month: by then the season at lead 3 has passed.
 _STALE_AFTER = timedelta(days=122)

@@ -5,10 +5,9 @@ from typing import Any
 
 import duckdb
 import polars as pl
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.report.drawing import Panel, finish
 from matplotlib.axes import Axes
-
-from warehouse import queries
-from warehouse.report.drawing import Panel, finish
 
 
 class Tables:

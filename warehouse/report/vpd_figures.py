@@ -2,13 +2,12 @@
 
 import numpy as np
 import polars as pl
+from firehorizon.warehouse.adapter import to_dataset
+from firehorizon.warehouse.catalog.columns import SEASONS
+from firehorizon.warehouse.report import drawing as draw
+from firehorizon.warehouse.report.drawing import Panel
+from firehorizon.warehouse.report.tables import Tables, span
 from matplotlib.colors import Normalize, TwoSlopeNorm
-
-from warehouse.adapter import to_dataset
-from warehouse.catalog.columns import SEASONS
-from warehouse.report import drawing as draw
-from warehouse.report.drawing import Panel
-from warehouse.report.tables import Tables, span
 
 
 def headline_region(tables: Tables) -> str:

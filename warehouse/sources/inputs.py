@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from models.errors import InputError
-from models.options import Options
-from warehouse.sources.local import find, remembered_sha256
-from warehouse.sources.options import Location, RegionSet
-from warehouse.sources.public.catalogue import SOURCES, SOURCES_OF_INPUT
-from warehouse.sources.public.options import PublicSource
+from firehorizon.models.errors import InputError
+from firehorizon.models.options import Options
+from firehorizon.warehouse.sources.download.catalogue import SOURCES, SOURCES_OF_INPUT
+from firehorizon.warehouse.sources.download.options import PublicSource
+from firehorizon.warehouse.sources.local import find, remembered_sha256
+from firehorizon.warehouse.sources.options import Location, RegionSet
 
 
 def locations(inputs: Options, setting: str) -> list[Location]:
@@ -39,8 +39,8 @@ def _own_files(pattern: str, setting: str, cache: Path) -> list[dict[str, Any]]:
 
 def _public_files(wanted: PublicSource, setting: str, cache: Path, say: Callable[[str], None]) -> list[dict[str, Any]]:
     # These are slow to import, and a run on the user's own files needs neither.
-    from warehouse.sources.public.download import download
-    from warehouse.sources.readers.verify import verify
+    from firehorizon.warehouse.sources.download.download import download
+    from firehorizon.warehouse.sources.download.verify import verify
 
     if wanted.source not in (suitable := SOURCES_OF_INPUT[setting.partition(".")[2]]):
         raise InputError(f"{setting}: the source {wanted.source} holds no such data. Use {' or '.join(suitable)}.")

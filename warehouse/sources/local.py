@@ -6,7 +6,7 @@ import json
 import time
 from pathlib import Path
 
-from models.errors import InputError
+from firehorizon.models.errors import InputError
 
 SHAPEFILE_PARTS = (".dbf", ".shx", ".prj", ".cpg")
 SYNTHETIC_MARKER = "SYNTHETIC.txt"

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from firehorizon.models.options import Options
+from firehorizon.warehouse.sources.download.options import PublicSource
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
-
-from models.options import Options
-from warehouse.sources.public.options import PublicSource
 
 
 def _anchored(path: str, info: ValidationInfo) -> str:

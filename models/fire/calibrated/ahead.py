@@ -8,11 +8,16 @@ over that regression's error.
 
 import numpy as np
 import xarray as xr
+from firehorizon.models.fire.calibrated.model import Fit
+from firehorizon.models.fire.calibrated.weather import (
+    MEMORY_MONTHS,
+    NORMAL_YEARS,
+    calendar_of,
+    monthly_means,
+    series_of,
+)
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit
-
-from models.fire.calibrated.model import Fit
-from models.fire.calibrated.weather import MEMORY_MONTHS, NORMAL_YEARS, calendar_of, monthly_means, series_of
 
 LEADS = np.arange(1, 13)
 _WARMTH_MONTHS = (1, 12, 120)

@@ -2,12 +2,11 @@
 
 import numpy as np
 import xarray as xr
-
-from models.fire.calibrated.model import EVENTS, FEWEST_TRAINING_YEARS, climatology, fit, up_to
-from models.fire.calibrated.options import RollingOptions
-from models.fire.calibrated.weather import calendar_of, years_of
-from models.parallel import thread_map
-from models.verification.binary import Verifier
+from firehorizon.models.fire.calibrated.model import EVENTS, FEWEST_TRAINING_YEARS, climatology, fit, up_to
+from firehorizon.models.fire.calibrated.options import RollingOptions
+from firehorizon.models.fire.calibrated.weather import calendar_of, years_of
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.binary import Verifier
 
 
 def rolling_blocks(record: xr.Dataset, options: RollingOptions) -> list[tuple[int, int]]:

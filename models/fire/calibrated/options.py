@@ -1,8 +1,7 @@
 """Settings of the calibrated fire model and the fire outlook."""
 
+from firehorizon.models.options import Options
 from pydantic import Field
-
-from models.options import Options
 
 
 class FireBootstrapOptions(Options):

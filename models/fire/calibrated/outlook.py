@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
-
-from models.errors import InputError
-from models.fire.calibrated.ahead import LEADS, probabilities_ahead
-from models.fire.calibrated.fallback import blend, earned_weight
-from models.fire.calibrated.model import EVENTS, FEWEST_TRAINING_YEARS, climatology, fit, outcomes_of, up_to
-from models.fire.calibrated.options import FireOutlookOptions
-from models.fire.calibrated.weather import calendar_of, years_of
-from models.parallel import thread_map
-from models.verification.binary import Verifier
+from firehorizon.models.errors import InputError
+from firehorizon.models.fire.calibrated.ahead import LEADS, probabilities_ahead
+from firehorizon.models.fire.calibrated.fallback import blend, earned_weight
+from firehorizon.models.fire.calibrated.model import EVENTS, FEWEST_TRAINING_YEARS, climatology, fit, outcomes_of, up_to
+from firehorizon.models.fire.calibrated.options import FireOutlookOptions
+from firehorizon.models.fire.calibrated.weather import calendar_of, years_of
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.binary import Verifier
 
 type RecordAsOf = Callable[[np.datetime64], xr.Dataset]
 """The whole fire record, with the regions and cutoffs that the fires up to a month give."""

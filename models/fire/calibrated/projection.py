@@ -4,13 +4,12 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import xarray as xr
-
-from models.fire.calibrated.model import EVENTS, Fit, fit
-from models.fire.calibrated.weather import calendar_of, years_of
-from models.fire.change import change, projection
-from models.fire.options import ProjectionOptions, WindowOptions
-from models.parallel import thread_map
-from models.verification.bootstrap import bounds
+from firehorizon.models.fire.calibrated.model import EVENTS, Fit, fit
+from firehorizon.models.fire.calibrated.weather import calendar_of, years_of
+from firehorizon.models.fire.forests.change import change, projection
+from firehorizon.models.fire.options import ProjectionOptions, WindowOptions
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.bootstrap import bounds
 
 _MOST_FITS = 200
 

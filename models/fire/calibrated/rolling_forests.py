@@ -2,12 +2,11 @@
 
 import numpy as np
 import xarray as xr
-
-from models.fire.calibrated.weather import years_of
-from models.fire.ensemble import UNWEIGHTED, WEIGHTED, equal_weights, hindcast
-from models.fire.forest import fit_forests
-from models.fire.options import ForestOptions, SamplerOptions
-from models.fire.posterior import likelihoods, sample_posterior
+from firehorizon.models.fire.calibrated.weather import years_of
+from firehorizon.models.fire.forests.ensemble import UNWEIGHTED, WEIGHTED, equal_weights, hindcast
+from firehorizon.models.fire.forests.forest import fit_forests
+from firehorizon.models.fire.forests.posterior import likelihoods, sample_posterior
+from firehorizon.models.fire.options import ForestOptions, SamplerOptions
 
 # Only the weights' mean is needed, and it averages over a hundred trees, so short chains do.
 _SHORT_CHAINS = SamplerOptions.model_validate({"chains": 2, "max_draws": 100})

@@ -2,17 +2,16 @@
 
 import numpy as np
 import xarray as xr
+from firehorizon.models.vpd.options import LeadOptions
+from firehorizon.models.vpd.outlook.distribution import Distribution
+from firehorizon.models.vpd.outlook.dynamics import monthly_lim, truncations
+from firehorizon.models.vpd.outlook.forecast import latest_terciles
+from firehorizon.models.vpd.outlook.model import unobserved_part
+from firehorizon.models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.outlook.skill import TERCILES
+from firehorizon.models.vpd.outlook.state import fit_state
+from firehorizon.models.vpd.verify import lead_coordinates
 from scipy.linalg import block_diag
-
-from models.vpd.options import LeadOptions
-from models.vpd.outlook.distribution import Distribution
-from models.vpd.outlook.dynamics import monthly_lim, truncations
-from models.vpd.outlook.forecast import latest_terciles
-from models.vpd.outlook.model import unobserved_part
-from models.vpd.outlook.record import MonthlyRecord
-from models.vpd.outlook.skill import TERCILES
-from models.vpd.outlook.state import fit_state
-from models.vpd.verify import lead_coordinates
 
 
 def ensemble(

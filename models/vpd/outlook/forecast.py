@@ -2,15 +2,14 @@
 
 import numpy as np
 import xarray as xr
-
-from models.verification.folds import Fold, calendar_index
-from models.vpd.options import LeadOptions
-from models.vpd.outlook.distribution import Distribution
-from models.vpd.outlook.hindcast import climatology
-from models.vpd.outlook.record import MonthlyRecord
-from models.vpd.outlook.skill import TERCILES, tercile_shares
-from models.vpd.record import months_after
-from models.vpd.terciles import label_forecast, normals
+from firehorizon.models.verification.folds import Fold, calendar_index
+from firehorizon.models.vpd.options import LeadOptions
+from firehorizon.models.vpd.outlook.distribution import Distribution
+from firehorizon.models.vpd.outlook.hindcast import climatology
+from firehorizon.models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.outlook.skill import TERCILES, tercile_shares
+from firehorizon.models.vpd.record import months_after
+from firehorizon.models.vpd.terciles import label_forecast, normals
 
 
 def latest_fold(record: MonthlyRecord) -> Fold:

@@ -2,16 +2,15 @@
 
 import numpy as np
 import xarray as xr
-
-from models.parallel import thread_map
-from models.verification.folds import Fold, calendar_index, expanding_folds
-from models.vpd.anomalies import at_leads, fit_baseline
-from models.vpd.options import Validation, ValidationOptions
-from models.vpd.outlook.model import MODELS, outlook
-from models.vpd.outlook.record import MonthlyRecord
-from models.vpd.outlook.skill import score_cases
-from models.vpd.record import months_after
-from models.vpd.verify import label_hindcast, lead_coordinates, make_folds
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.folds import Fold, calendar_index, expanding_folds
+from firehorizon.models.vpd.anomalies import at_leads, fit_baseline
+from firehorizon.models.vpd.options import Validation, ValidationOptions
+from firehorizon.models.vpd.outlook.model import MODELS, outlook
+from firehorizon.models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.outlook.skill import score_cases
+from firehorizon.models.vpd.record import months_after
+from firehorizon.models.vpd.verify import label_hindcast, lead_coordinates, make_folds
 
 FIRST_TRAINING_YEARS = 10
 """The shortest record that a real-time outlook is issued from."""

@@ -1,8 +1,7 @@
 """Settings of the VPD outlook."""
 
+from firehorizon.models.options import Options
 from pydantic import Field
-
-from models.options import Options
 
 
 class OutlookOptions(Options):

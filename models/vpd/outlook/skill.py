@@ -4,19 +4,18 @@ from collections.abc import Mapping
 
 import numpy as np
 import xarray as xr
-
-from models.parallel import thread_map
-from models.verification.bootstrap import resample_counts
-from models.verification.folds import Fold, calendar_index, years_of
-from models.verification.probabilistic import ranked_probability_score, ratio_with_bounds, reliability
-from models.vpd.anomalies import at_leads
-from models.vpd.options import LeadOptions, ValidationOptions
-from models.vpd.outlook.cycle import calendar_means
-from models.vpd.outlook.distribution import Distribution
-from models.vpd.outlook.record import MonthlyRecord
-from models.vpd.outlook.trend import TINY_HPA
-from models.vpd.terciles import normals
-from models.vpd.verify import SEASONS, lead_coordinates
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.bootstrap import resample_counts
+from firehorizon.models.verification.folds import Fold, calendar_index, years_of
+from firehorizon.models.verification.probabilistic import ranked_probability_score, ratio_with_bounds, reliability
+from firehorizon.models.vpd.anomalies import at_leads
+from firehorizon.models.vpd.options import LeadOptions, ValidationOptions
+from firehorizon.models.vpd.outlook.cycle import calendar_means
+from firehorizon.models.vpd.outlook.distribution import Distribution
+from firehorizon.models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.outlook.trend import TINY_HPA
+from firehorizon.models.vpd.terciles import normals
+from firehorizon.models.vpd.verify import SEASONS, lead_coordinates
 
 SCALES = ("regional_mean", "cells")
 TERCILES = ("below", "normal", "above")

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-
-from models.vpd.anomalies import fit_baseline
-from models.vpd.eofs import Field, fit_eofs
-from models.vpd.outlook.record import MonthlyRecord
-from models.vpd.outlook.trend import Trend, moving_normal
+from firehorizon.models.vpd.anomalies import fit_baseline
+from firehorizon.models.vpd.eofs import Field, fit_eofs
+from firehorizon.models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.outlook.trend import Trend, moving_normal
 
 MOST_EOFS = 16
 _MOST_DEVIATIONS = 5.0

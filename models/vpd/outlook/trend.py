@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-
-from models.verification.folds import calendar_index
-from models.vpd.outlook.cycle import calendar_means, harmonics, smooth
-from models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.verification.folds import calendar_index
+from firehorizon.models.vpd.outlook.cycle import calendar_means, harmonics, smooth
+from firehorizon.models.vpd.outlook.record import MonthlyRecord
 
 TINY_HPA = 1e-4
 """Stands in for zero wherever VPD divides or has its logarithm taken."""

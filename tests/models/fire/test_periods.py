@@ -1,11 +1,10 @@
 from datetime import date
 
 import pytest
+from firehorizon.models.errors import InputError
+from firehorizon.models.fire.options import FireOptions, PeriodOptions
+from firehorizon.models.fire.periods import fire_periods
 from pydantic import ValidationError
-
-from models.errors import InputError
-from models.fire.options import FireOptions, PeriodOptions
-from models.fire.periods import fire_periods
 
 
 def fires(first, last, per_month=10):

@@ -1,11 +1,10 @@
 import numpy as np
 import pytest
+from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
+from firehorizon.models.verification.bootstrap import bounds, resample_counts, tail_draws
+from firehorizon.models.verification.scores import moments
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from models.verification.acc_bootstrap import Resamples, pool_acc
-from models.verification.bootstrap import bounds, resample_counts, tail_draws
-from models.verification.scores import moments
 
 
 def test_counts_are_multinomial_and_seeded():

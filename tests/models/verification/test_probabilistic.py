@@ -3,11 +3,15 @@ import pytest
 import scoringrules
 import xarray as xr
 import xskillscore
+from firehorizon.models.verification.bootstrap import resample_counts
+from firehorizon.models.verification.probabilistic import (
+    crps_lognormal,
+    ranked_probability_score,
+    ratio_with_bounds,
+    reliability,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from models.verification.bootstrap import resample_counts
-from models.verification.probabilistic import crps_lognormal, ranked_probability_score, ratio_with_bounds, reliability
 
 
 @settings(derandomize=True, deadline=None)

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 import xarray as xr
-
-from models.vpd import humidity
+from firehorizon.models.vpd import humidity
 
 convert = pytest.importorskip("xclim.compute.converters")
 

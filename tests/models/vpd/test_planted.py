@@ -2,21 +2,21 @@
 
 import numpy as np
 import pytest
+from firehorizon.models.errors import InputError
+from firehorizon.models.vpd import diagnostics
+from firehorizon.models.vpd.anomalies import fit_baseline
+from firehorizon.models.vpd.eofs import Field
+from firehorizon.models.vpd.family import Record, fit_family, mode_shares
+from firehorizon.models.vpd.lim import fit_lim, lag_covariances
+from firehorizon.models.vpd.nino import nino34
+from firehorizon.models.vpd.opportunities import signal_to_noise
+from firehorizon.models.vpd.optimal import _quantiles
+from firehorizon.models.vpd.options import LimOptions
+from firehorizon.models.vpd.spread import error_spread
+from firehorizon.models.vpd.state import State, fit_operator, fit_state
+from firehorizon.models.vpd.terciles import base_period
 from scipy.linalg import expm
 
-from models.errors import InputError
-from models.vpd import diagnostics
-from models.vpd.anomalies import fit_baseline
-from models.vpd.eofs import Field
-from models.vpd.family import Record, fit_family, mode_shares
-from models.vpd.lim import fit_lim, lag_covariances
-from models.vpd.nino import nino34
-from models.vpd.opportunities import signal_to_noise
-from models.vpd.optimal import _quantiles
-from models.vpd.options import LimOptions
-from models.vpd.spread import error_spread
-from models.vpd.state import State, fit_operator, fit_state
-from models.vpd.terciles import base_period
 from tests.vpd_support import COVARIANCE, NOISE, OPERATOR, on_grid, planted_fields, planted_trend, simulate
 
 ALL_VARIANCE = LimOptions(sst_variance_share=0.97, vpd_variance_share=0.97)

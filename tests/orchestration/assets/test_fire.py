@@ -3,11 +3,11 @@ import json
 import polars as pl
 import pyogrio
 import pytest
+from firehorizon.warehouse.sources.sample.truth import planted_truth
 from polars.testing import assert_frame_equal
 
 from tests.fire_support import build_fire, staged
 from tests.support import REAL_DATA, Warehouse, firehorizon, needs_real_data
-from warehouse.sources.sample.truth import planted_truth
 
 KEY = ["model", "region", "scenario"]
 PROJECTION = "vlf_projection__pet"

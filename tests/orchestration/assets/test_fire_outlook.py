@@ -4,15 +4,15 @@ import numpy as np
 import polars as pl
 import pytest
 import scoringrules
+from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, FIRE_REGION_STATUS, LARGE_FIRES
+from firehorizon.warehouse.catalog.staged import FIRE_REGION_CELLS, FIRE_REGIONS, VPD_GRID, WEATHER_MONTHLY
+from firehorizon.warehouse.catalog.vpd_outlook import VPD_OUTLOOK_REAL_TIME_GRID
+from firehorizon.warehouse.sources.sample.truth import planted_truth
 from polars.testing import assert_frame_equal
 
-from orchestration.settings import Settings
 from tests.support import REAL_DATA, build, needs_real_data
-from warehouse import queries
-from warehouse.catalog.fire_inputs import FIRE_PERIODS, FIRE_REGION_STATUS, LARGE_FIRES
-from warehouse.catalog.staged import FIRE_REGION_CELLS, FIRE_REGIONS, VPD_GRID, WEATHER_MONTHLY
-from warehouse.catalog.vpd_outlook import VPD_OUTLOOK_REAL_TIME_GRID
-from warehouse.sources.sample.truth import planted_truth
 
 REGIONS = pl.DataFrame({"region": ["east", "west", "whole"], "region_set": ["halves", "halves", "all"]})
 MONTHS = pl.date_range(date(1982, 1, 1), date(2006, 12, 1), "1mo", eager=True).alias("month").to_frame()

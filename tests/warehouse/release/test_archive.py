@@ -2,11 +2,10 @@ from datetime import date
 
 import polars as pl
 import pytest
-
-from warehouse.catalog.archive import VLF_OUTLOOK_ARCHIVE, VLF_OUTLOOK_SCORES
-from warehouse.frames import conform
-from warehouse.release.archive import new_issues
-from warehouse.steps import Run
+from firehorizon.warehouse.catalog.archive import VLF_OUTLOOK_ARCHIVE, VLF_OUTLOOK_SCORES
+from firehorizon.warehouse.frames import conform
+from firehorizon.warehouse.release.archive import new_issues
+from firehorizon.warehouse.steps import Run
 
 JULY = date(2020, 7, 1)
 

@@ -5,11 +5,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-
-from models.errors import InputError
-from warehouse.release.folder import Folder
-from warehouse.release.manifest import Release
-from warehouse.sources.local import sha256
+from firehorizon.models.errors import InputError
+from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.release.manifest import Release
+from firehorizon.warehouse.sources.local import sha256
 
 NAMES = ("firehorizon.duckdb", "report.html", "parquet/a.parquet")
 

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 
 import netCDF4
 import numpy as np
-
-from warehouse.sources.sample.geography import Grid
-from warehouse.sources.sample.weather import DAILY_RANGE_C, Weather
+from firehorizon.warehouse.sources.sample.geography import Grid
+from firehorizon.warehouse.sources.sample.weather import DAILY_RANGE_C, Weather
 
 NOTICE = "Synthetic data made by firehorizon. Not observations, and not the output of a real climate model."
 KELVIN = 273.15

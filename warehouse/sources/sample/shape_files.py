@@ -10,9 +10,8 @@ import polars as pl
 import pyogrio
 import pyproj
 import shapely
-
-from warehouse.sources.sample.geography import Regions
-from warehouse.sources.sample.grid_files import NOTICE
+from firehorizon.warehouse.sources.sample.geography import Regions
+from firehorizon.warehouse.sources.sample.grid_files import NOTICE
 
 ACRES_PER_HA = 2.4710538
 

@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-
-from warehouse.sources.sample.fires import fire_months
-from warehouse.sources.sample.geography import Grid
-from warehouse.sources.sample.size import SIZES, Size, SizeName
-from warehouse.sources.sample.weather import VPD_SHARE_PER_DEGREE, Bias
-from warehouse.sources.sample.world import SCENARIO_WARMING_C, TREND_C_PER_YEAR, World, as_rows, labelled
+from firehorizon.warehouse.sources.sample.fires import fire_months
+from firehorizon.warehouse.sources.sample.geography import Grid
+from firehorizon.warehouse.sources.sample.size import SIZES, Size, SizeName
+from firehorizon.warehouse.sources.sample.weather import VPD_SHARE_PER_DEGREE, Bias
+from firehorizon.warehouse.sources.sample.world import SCENARIO_WARMING_C, TREND_C_PER_YEAR, World, as_rows, labelled
 
 
 def planted_truth(size: SizeName | Size = "small", seed: int = 0, warming: float = 1.0) -> "Truth":

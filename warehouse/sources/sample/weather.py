@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-
-from warehouse.sources.sample.geography import Grid
+from firehorizon.warehouse.sources.sample.geography import Grid
 
 ENSO_PERIOD_MONTHS = 48
 ENSO_DECAY_MONTHS = 20

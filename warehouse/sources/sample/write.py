@@ -3,13 +3,21 @@
 import json
 from pathlib import Path
 
-from warehouse.sources.local import SYNTHETIC_MARKER
-from warehouse.sources.sample import grid_files, shape_files
-from warehouse.sources.sample.fires import draw_fires
-from warehouse.sources.sample.geography import Grid, region_groups
-from warehouse.sources.sample.grid_files import GRIDMET, MACA_DAILY, MACA_MONTHLY, PSL, Field, on_land, write_grid
-from warehouse.sources.sample.size import SIZES, Size, SizeName
-from warehouse.sources.sample.world import RUN_YEARS, WIND_GRID, World
+from firehorizon.warehouse.sources.local import SYNTHETIC_MARKER
+from firehorizon.warehouse.sources.sample import grid_files, shape_files
+from firehorizon.warehouse.sources.sample.fires import draw_fires
+from firehorizon.warehouse.sources.sample.geography import Grid, region_groups
+from firehorizon.warehouse.sources.sample.grid_files import (
+    GRIDMET,
+    MACA_DAILY,
+    MACA_MONTHLY,
+    PSL,
+    Field,
+    on_land,
+    write_grid,
+)
+from firehorizon.warehouse.sources.sample.size import SIZES, Size, SizeName
+from firehorizon.warehouse.sources.sample.world import RUN_YEARS, WIND_GRID, World
 
 _QUICK_VPD = "bootstrap_draws = 500\n"
 _QUICK_FIRE = """\

@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 import xarray as xr
+from firehorizon.models.fire.calibrated.hindcast import hindcasts, rolling_blocks
+from firehorizon.models.fire.calibrated.model import fit, up_to
+from firehorizon.models.fire.calibrated.options import RollingOptions
+from firehorizon.models.fire.calibrated.weather import Normals, calendar_of, series_of, water_deficit_mm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logit
-
-from models.fire.calibrated.hindcast import hindcasts, rolling_blocks
-from models.fire.calibrated.model import fit, up_to
-from models.fire.calibrated.options import RollingOptions
-from models.fire.calibrated.weather import Normals, calendar_of, series_of, water_deficit_mm
 
 PROBABILITIES = ["p_large_fire", "p_very_large_fire"]
 

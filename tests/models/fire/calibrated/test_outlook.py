@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 import xarray as xr
-
-from models.errors import InputError
-from models.fire.calibrated.ahead import LEADS, probabilities_ahead
-from models.fire.calibrated.fallback import blend, earned_weight
-from models.fire.calibrated.model import EVENTS, fit, up_to
-from models.fire.calibrated.options import FireOutlookOptions
-from models.fire.calibrated.outlook import fire_outlook
-from models.verification.binary import Verifier
+from firehorizon.models.errors import InputError
+from firehorizon.models.fire.calibrated.ahead import LEADS, probabilities_ahead
+from firehorizon.models.fire.calibrated.fallback import blend, earned_weight
+from firehorizon.models.fire.calibrated.model import EVENTS, fit, up_to
+from firehorizon.models.fire.calibrated.options import FireOutlookOptions
+from firehorizon.models.fire.calibrated.outlook import fire_outlook
+from firehorizon.models.verification.binary import Verifier
 
 ISSUED = ["p_large_fire", "p_very_large_fire", "large_fire_model_weight", "very_large_fire_model_weight"]
 

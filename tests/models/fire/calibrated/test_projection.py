@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 import xarray as xr
-
-from models.fire.calibrated.projection import project_runs
-from models.fire.options import ProjectionOptions
+from firehorizon.models.fire.calibrated.projection import project_runs
+from firehorizon.models.fire.options import ProjectionOptions
 
 OPTIONS = ProjectionOptions(historical_years=(1976, 2005), future_years=(2030, 2059), projection_draws=400)
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 import xarray as xr
-
-from models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.outlook.record import MonthlyRecord
 
 
 def red_noise(rng, shape, memory):

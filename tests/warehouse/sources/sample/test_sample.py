@@ -5,13 +5,12 @@ import polars as pl
 import pytest
 import shapely
 import xarray as xr
-
-from orchestration.settings import load
-from warehouse.sources.sample.fires import CUTOFF_HA, draw_fires
-from warehouse.sources.sample.geography import FIRE_LANDFORMS, OUTLINE, Grid, invent_regions
-from warehouse.sources.sample.size import SIZES
-from warehouse.sources.sample.truth import planted_truth
-from warehouse.sources.sample.write import write_sample
+from firehorizon.orchestration.settings import load
+from firehorizon.warehouse.sources.sample.fires import CUTOFF_HA, draw_fires
+from firehorizon.warehouse.sources.sample.geography import FIRE_LANDFORMS, OUTLINE, Grid, invent_regions
+from firehorizon.warehouse.sources.sample.size import SIZES
+from firehorizon.warehouse.sources.sample.truth import planted_truth
+from firehorizon.warehouse.sources.sample.write import write_sample
 
 TRUTH = planted_truth()
 ONE_MODEL = replace(SIZES["small"], climate_models=2)

@@ -3,10 +3,10 @@
 import numpy as np
 import polars as pl
 import pytest
+from firehorizon.warehouse.sources.sample.truth import planted_truth
+from firehorizon.warehouse.sources.sample.write import write_sample
 
 from tests.support import build
-from warehouse.sources.sample.truth import planted_truth
-from warehouse.sources.sample.write import write_sample
 
 TRUTH = planted_truth()
 TOLERANCES = {"tas_c": 0.05, "pr_mm": 1, "huss_g_per_kg": 0.02, "wind_m_per_s": 0.02, "wind_max_m_per_s": 0.03}

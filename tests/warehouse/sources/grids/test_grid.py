@@ -1,0 +1,127 @@
+"""Area weights, time axes, units and raw chunks, each against an independent library."""
+
+import cftime
+import netCDF4
+import numpy as np
+import pyproj
+import pytest
+import shapely
+from firehorizon.warehouse.sources import units
+from firehorizon.warehouse.sources.grids import chunks, times
+from firehorizon.warehouse.sources.grids.grid import Grid, area_km2, cell_weights, polygon_weights
+from firehorizon.warehouse.sources.quantities import QUANTITIES
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+quick = settings(derandomize=True, deadline=None, max_examples=20)
+EQUAL_AREA = pyproj.Transformer.from_crs(4326, "+proj=cea +ellps=WGS84 +units=km", always_xy=True)
+
+
+def equal_area(shapes):
+    return shapely.area(shapely.transform(shapely.segmentize(shapes, 0.01), EQUAL_AREA.transform, interleaved=False))
+
+
+@quick
+@given(st.integers(0, 10_000), st.booleans(), st.booleans(), st.booleans())
+def test_each_cell_gets_the_area_that_geos_and_proj_find(seed, is_north_first, is_east_first, is_unsigned):
+    corners = np.random.default_rng(seed).uniform((-4, 38), (4, 46), (9, 2))
+    polygon = shapely.multipoints(corners).convex_hull - shapely.Point(corners.mean(axis=0)).buffer(0.7)
+    lat, lon = np.arange(39.5, 45)[:: -1 if is_north_first else 1], np.arange(-2.5, 3)[:: -1 if is_east_first else 1]
+    x, y = np.meshgrid(lon, lat)
+    expected = equal_area(shapely.intersection(shapely.box(x - 0.5, y - 0.5, x + 0.5, y + 0.5), polygon))
+    grid = Grid.of_centres(lat, lon % 360 if is_unsigned else lon)
+    np.testing.assert_allclose(grid.covered(polygon), expected, atol=0.1)
+    weights = polygon_weights(grid, [polygon])
+    assert (weights.area * (weights.stop - weights.start)).sum() == pytest.approx(expected.sum(), rel=1e-5)
+    assert area_km2(polygon) == pytest.approx(equal_area(polygon), rel=1e-5)
+
+
+@pytest.mark.parametrize("last", [358, 360])
+def test_a_global_grid_covers_the_earth_once(last):
+    grid = Grid.of_centres(np.arange(90, -91, -2), np.arange(0, last + 1, 2))
+    coarse = Grid.of_edges(np.arange(-90.0, 91, 5), np.arange(-180.0, 181, 5))
+    weights = cell_weights(grid, coarse, np.ones(coarse.shape, bool))
+    areas = np.bincount(weights.target, weights.area * (weights.stop - weights.start))
+    np.testing.assert_allclose(areas, coarse.cell_areas.ravel(), rtol=1e-6)
+    assert grid.covered(shapely.box(-180, -90, 180, 90)).sum() == pytest.approx(510_065_622, rel=1e-7)
+
+
+@quick
+@given(
+    st.sampled_from(["standard", "noleap", "360_day", "all_leap", "julian", "proleptic_gregorian"]),
+    st.integers(0, 75_000),
+    st.sampled_from([6, 24]),
+)
+def test_steps_fall_on_the_dates_that_cftime_gives(calendar, start, hours):
+    values, unit = start * 24 + 3 + hours * np.arange(800.0), "hours since 1900-01-01"
+    found = times.decode(values, unit, calendar)
+    expected = [(d.year * 12 + d.month - 1, d.day, d.hour * 3600) for d in cftime.num2date(values, unit, calendar)]
+    assert list(zip(found.month, found.day, found.second, strict=True)) == expected
+    assert found.per_day == 24 // hours
+
+
+def test_macas_monthly_stamps_need_their_365_day_calendar():
+    stamps = cftime.date2num(
+        [cftime.DatetimeNoLeap(y, m, 15) for y in range(2006, 2100) for m in range(1, 13)], "days since 1900-01-01"
+    )
+    assert (stamps[0], stamps[-1]) == (38704, 72983)
+    found = times.decode(stamps, "days since 1900-01-01", "noleap")
+    assert (found.name(0), found.name(-1)) == ("2006-01", "2099-12")
+    with pytest.raises(ValueError, match="calendar is probably not"):
+        times.decode(stamps, "days since 1900-01-01", "gregorian")
+
+
+def test_bounds_place_a_month_that_is_stamped_at_its_end_and_show_an_unfinished_one():
+    bounds = np.array([[0.0, 31], [31, 59], [59, 90], [90, 101]])
+    found = times.decode(bounds[:, 1], "days since 2001-01-01", "standard", bounds)
+    assert [found.name(step) for step in range(len(found))] == ["2001-01", "2001-02", "2001-03"]
+    rubbish = np.full((2, 2), 9.97e36)
+    assert times.decode(np.array([0.0, 31]), "days since 2001-01-01", "standard", rubbish).name(1) == "2001-02"
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [([0, 1, 1, 2], "repeats"), ([3, 2, 1], "backwards"), ([0, 7, 14], "7 days apart"), ([0, np.nan], "missing")],
+)
+def test_a_faulty_time_axis_is_refused_with_its_cause(values, cause):
+    with pytest.raises(ValueError, match=cause):
+        times.decode(np.array(values, float), "days since 2001-01-01", "standard")
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling", "value", "expected"),
+    [
+        ("tas", "degK", 300, 26.85),
+        ("tas", "Deg C", 20, 20),
+        ("tas", "degrees_Fahrenheit", 68, 20),
+        ("hurs", "1", 0.4, 40),
+        ("huss", "kg kg-1", 0.005, 5),
+        ("huss", "kg kg**-1", 0.005, 5),
+        ("huss", "grams/kg", 5, 5),
+        ("ps", "millibars", 900, 900),
+        ("ps", "Pascals", 90_000, 900),
+        ("vpd", "kPa", 1.5, 15),
+        ("wind", "m s-1", 3, 3),
+        ("wind", "km/h", 36, 10),
+    ],
+)
+def test_units_as_files_spell_them(name, spelling, value, expected):
+    scale, offset = units.conversion(spelling, QUANTITIES[name])
+    assert value * scale + offset == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("dtype", ["<i2", ">i2", "<f4", "<f8", "u1"])
+@pytest.mark.parametrize("shuffle", [True, False])
+def test_raw_chunks_hold_what_the_netcdf_library_reads(tmp_path, dtype, shuffle):
+    values = np.random.default_rng(0).uniform(0, 250, (30, 70, 90)).astype(dtype)
+    with netCDF4.Dataset(tmp_path / "x.nc", "w") as dataset:
+        dims = [dataset.createDimension(name, size) for name, size in zip("tyx", values.shape, strict=True)]
+        endian = {">": "big", "<": "little"}.get(dtype[0], "native")
+        array = dataset.createVariable(
+            "v", dtype, dims, zlib=True, shuffle=shuffle, chunksizes=(16, 32, 40), endian=endian
+        )
+        array[:16] = values[:16]
+    with chunks.opened(tmp_path / "x.nc", "v") as direct:
+        for window in (np.s_[0:16, 0:32, 0:40], np.s_[3:11, 20:70, 39:90]):
+            np.testing.assert_array_equal(direct.read(window), values[window])
+        assert direct.read(np.s_[10:20, 0:5, 0:5]) is None

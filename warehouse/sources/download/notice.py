@@ -1,0 +1,35 @@
+"""How much there is to download, known without asking any host."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from firehorizon.warehouse.sources.download import shelf
+from firehorizon.warehouse.sources.download.catalogue import Remote, remotes
+from firehorizon.warehouse.sources.download.options import PublicSource
+from rich.filesize import decimal
+
+
+def download_notice(named: Iterable[str | PublicSource], cache: Path) -> str | None:
+    """A sentence on the files that are missing from the cache or due for a refresh, if there are any."""
+    copies = {
+        (copy := shelf.Copy(wanted, remote, cache)).path: copy
+        for wanted in named
+        if isinstance(wanted, PublicSource)
+        for remote in remotes(wanted, shelf.now().date())
+    }
+    records = {copy: copy.record() for copy in copies.values()}
+    missing = [(copy.wanted, copy.remote) for copy, record in records.items() if not record]
+    due = [(copy.wanted, copy.remote) for copy, record in records.items() if record and copy.is_due(record)]
+    sentences = [f"To download into {cache / 'downloads'}: {amount(missing)}."] if missing else []
+    sentences += [f"To refresh if changed: {amount(due)}."] if due else []
+    return " ".join(sentences) or None
+
+
+def amount(files: Collection[tuple[PublicSource, Remote]]) -> str:
+    """The number of files and their rough size, in all and by source."""
+    sizes: Counter[str] = Counter()
+    for wanted, remote in files:
+        sizes[wanted.source] += int(remote.bytes)
+    parts = ", ".join(f"{source} {decimal(size)}" for source, size in sizes.most_common())
+    return f"{len(files)} file{'s' * (len(files) > 1)}, about {decimal(sizes.total())} ({parts})"

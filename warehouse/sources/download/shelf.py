@@ -1,0 +1,67 @@
+"""The copies kept on disk, each with a record of where and when it came from."""
+
+import json
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from firehorizon.warehouse.sources.download.catalogue import Remote
+from firehorizon.warehouse.sources.download.options import PublicSource
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Record:
+    sha256: str
+    url: str
+    downloaded_at: str
+    """When these bytes first came, from `url`."""
+    checked_at: str
+    """When a host last confirmed them."""
+    version: dict
+    """What that host said of the file."""
+    months: int
+    """How many whole months a grid holds."""
+
+
+@dataclass(frozen=True)
+class Copy:
+    """The place of one remote file in the cache."""
+
+    wanted: PublicSource
+    remote: Remote
+    cache: Path
+
+    @property
+    def path(self) -> Path:
+        return self.cache / "downloads" / self.wanted.source / self.remote.name
+
+    @property
+    def incoming(self) -> Path:
+        """The folder in which new copies wait until one is found good."""
+        return self.path.parent / "incoming" / self.path.name
+
+    @property
+    def _record_path(self) -> Path:
+        return self.path.parent / "records" / f"{self.path.name}.json"
+
+    def record(self) -> Record | None:
+        """The record, if both it and the file are there."""
+        try:
+            return Record(**json.loads(self._record_path.read_text())) if self.path.is_file() else None
+        except (FileNotFoundError, ValueError, TypeError):
+            return None
+
+    def save(self, record: Record) -> None:
+        self._record_path.parent.mkdir(exist_ok=True)
+        draft = self._record_path.with_suffix(".draft")
+        draft.write_text(json.dumps(asdict(record), indent=2))
+        draft.replace(self._record_path)
+
+    def is_due(self, record: Record) -> bool:
+        """Whether the host may by now have changed the file."""
+        checked = datetime.fromisoformat(record.checked_at)
+        return checked.date() < self.remote.final_on and now() - checked >= timedelta(hours=self.wanted.refresh_hours)

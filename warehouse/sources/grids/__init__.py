@@ -1,0 +1,1 @@
+"""Gridded files: NetCDF and GRIB to monthly maps and regional means."""

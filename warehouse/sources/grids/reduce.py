@@ -1,0 +1,230 @@
+"""The one reduction: a field's steps to monthly means over targets, which are regions or the cells of a grid.
+
+It reads a chunk at a time, so memory does not grow with the file, and it runs alike in a thread or on a Dask worker.
+"""
+
+from __future__ import annotations
+
+import itertools
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from firehorizon.models.parallel import cores
+from firehorizon.warehouse.sources.grids.fields import Field, open_cube
+from firehorizon.warehouse.sources.grids.grid import Weights
+from firehorizon.warehouse.sources.grids.plausible import Extremes, require_plausible
+from firehorizon.warehouse.sources.grids.times import Times, days_in
+from firehorizon.warehouse.sources.grids.variables import Cube
+from numba import njit
+
+_TILE_VALUES = 1_000_000
+_SPAN_VALUES = 4_000_000
+_BUSY = threading.BoundedSemaphore(cores())
+"""One tile a core is in memory, however many jobs are under way."""
+USUAL_SHARE = 0.9
+"""A mean counts only if it has at least this share of the area that usually has data."""
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """`steps` steps of each field from its own start. `formula` turns several fields into one value per cell."""
+
+    fields: tuple[Field, ...]
+    starts: tuple[int, ...]
+    steps: int
+    formula: Callable[..., np.ndarray] | None = None
+
+    @property
+    def times(self) -> Times:
+        return self.fields[0].times[self.starts[0] : self.starts[0] + self.steps]
+
+    @property
+    def key(self) -> list[object]:
+        fields = [[f.variable.key, f.quantity.name, f.scale, f.offset, f.times.per_day] for f in self.fields]
+        return [fields, self.starts, self.steps, self.formula and self.formula.__name__]
+
+
+@dataclass(frozen=True)
+class Months:
+    """What a job found. `mean` and `peak` (the highest daily mean, of wind only) are `(month, target)`."""
+
+    month: np.ndarray
+    days: np.ndarray
+    """One bit for each day that has data; `all_days` is the same for a whole month."""
+    all_days: np.ndarray
+    is_preliminary: np.ndarray
+    mean: np.ndarray
+    peak: np.ndarray | None
+    area: np.ndarray
+    """The area of each target that has data."""
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "nsz"})
+def _add_runs(block, fill, other_fill, row, start, stop, target, area, sums, areas, extremes):  # type: ignore[no-untyped-def]
+    for step in range(block.shape[0]):
+        low, high, cells = np.float32(np.inf), np.float32(-np.inf), 0
+        for run in range(len(row)):
+            total, count = 0.0, 0
+            for column in range(np.uint64(start[run]), np.uint64(stop[run])):
+                value = block[step, row[run], column]
+                if value == value and value != fill and value != other_fill:
+                    total += value
+                    count += 1
+                    low, high = min(low, value), max(high, value)
+            sums[step, target[run]] += total * area[run]
+            areas[step, target[run]] += count * area[run]
+            cells += count
+        extremes[0, step], extremes[1, step], extremes[2, step] = low, high, cells
+
+
+@dataclass
+class _Sums:
+    """For each step: area-weighted sums and areas by target, and each field's lowest, highest and count."""
+
+    sums: np.ndarray
+    areas: np.ndarray
+    extremes: np.ndarray
+
+
+def _sum_block(block: np.ndarray, fills: Sequence[float], weights: Weights) -> _Sums:
+    shape = len(block), weights.targets
+    found = _Sums(np.zeros(shape), np.zeros(shape), np.empty((1, 3, len(block))))
+    runs = weights.row, weights.start, weights.stop, weights.target, weights.area
+    _add_runs(block, np.float32(fills[0]), np.float32(fills[1]), *runs, found.sums, found.areas, found.extremes[0])
+    return found
+
+
+class _Tile(NamedTuple):
+    rows: slice
+    columns: slice
+    weights: Weights
+    targets: slice
+
+
+def _sum_tile(job: Job, cubes: list[Cube], steps: slice, tile: _Tile) -> _Sums:
+    rows, columns, weights, _ = tile
+    parts, values = [], []
+    for field, cube, start in zip(job.fields, cubes, job.starts, strict=True):
+        stored = cube.read(slice(start + steps.start, start + steps.stop), rows, columns)
+        block, packing = np.ascontiguousarray(stored, np.float32), field.variable.packing
+        parts.append(_sum_block(block, packing.fills, weights))
+        if job.formula is None:
+            return parts[0]
+        values.append(packing.with_nan(block) * np.float32(field.scale) + np.float32(field.offset))
+    assert job.formula
+    with np.errstate(all="ignore"):  # values that overflow are refused later, by name
+        derived = _sum_block(job.formula(*values), (np.nan, np.nan), weights)
+    return _Sums(derived.sums, derived.areas, np.concatenate([part.extremes for part in parts]))
+
+
+def _cuts(start: int, stop: int, size: int, origin: int = 0) -> list[slice]:
+    """`start:stop`, cut wherever `origin` plus the index is a multiple of `size`."""
+    edges = [start, *range(start + size - (origin + start) % size, stop, size), stop]
+    return [slice(*pair) for pair in itertools.pairwise(edges)]
+
+
+def _tiles(job: Job, chunk: tuple[int, ...] | None, weights: Weights) -> tuple[int, list[_Tile]]:
+    """The steps to read at once, and the windows that hold a target: whole chunks, of a useful size together."""
+    if not len(weights.row):
+        return job.steps, []
+    top, bottom, left, right = weights.row.min(), weights.row.max() + 1, weights.start.min(), weights.stop.max()
+    depth, height, width = chunk or (1, 1, right)
+    width *= max(1, min(-(-right // width), _TILE_VALUES // (depth * height * width)))
+    height *= max(1, min(-(-bottom // height), _TILE_VALUES // (depth * height * width)))
+    depth *= max(1, _TILE_VALUES // (depth * min(height, bottom - top) * min(width, right - left)))
+    windows = itertools.product(_cuts(top, bottom, height), _cuts(left, right, width))
+    tiles = [_Tile(rows, columns, *weights.within(rows, columns)) for rows, columns in windows]
+    return depth, [tile for tile in tiles if tile.weights.targets]
+
+
+def _spans(times: Times, targets: int) -> Iterator[slice]:
+    """Stretches of whole months whose steps, for every target, fit in memory."""
+    start = 0
+    while start < len(times):
+        last = min(start + max(1, _SPAN_VALUES // targets), len(times)) - 1
+        stop = int(times.month.searchsorted(times.month[last], "right"))
+        yield slice(start, stop)
+        start = stop
+
+
+def reduce(job: Job, weights: Weights) -> Months:
+    """Monthly means of each target, from values that have been checked."""
+    times, parts = job.times, []
+    low, high, cells = np.full((3, len(job.fields), job.steps), np.array([np.inf, -np.inf, 0])[:, None, None])
+    with ExitStack() as stack:
+        cubes = [stack.enter_context(open_cube(field.variable)) for field in job.fields]
+        pool = stack.enter_context(ThreadPoolExecutor(cores()))
+        depth, tiles = _tiles(job, cubes[0].chunk, weights)
+
+        def sum_tile(item: tuple[slice, _Tile]) -> _Sums:
+            with _BUSY:
+                return _sum_tile(job, cubes, *item)
+
+        for span in _spans(times, weights.targets):
+            sums, areas = np.zeros((2, span.stop - span.start, weights.targets))
+            work = list(itertools.product(_cuts(span.start, span.stop, depth, job.starts[0]), tiles))
+            results = pool.map(sum_tile, work)
+            for (steps, tile), found in zip(work, results, strict=True):
+                here = slice(steps.start - span.start, steps.stop - span.start), tile.targets
+                sums[here] += found.sums
+                areas[here] += found.areas
+                low[:, steps] = np.minimum(low[:, steps], found.extremes[:, 0])
+                high[:, steps] = np.maximum(high[:, steps], found.extremes[:, 1])
+                cells[:, steps] += found.extremes[:, 2]
+            parts.append(_by_month(job, times[span], sums, areas))
+    months = _joined(parts)
+    low[cells == 0] = high[cells == 0] = np.nan
+    for i, field in enumerate(job.fields):
+        require_plausible(field, times, Extremes(low[i], high[i], int(cells[i].max()), float(months.area.sum())))
+    return months
+
+
+def _firsts(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each stretch of equal labels starts, and how long it is."""
+    return np.unique(labels, return_index=True, return_counts=True)[1:]
+
+
+def _by_month(job: Job, times: Times, sums: np.ndarray, areas: np.ndarray) -> Months:
+    """A step without any data is absent, and so is a day that lacks a step."""
+    field, usual = job.fields[0], areas.max(axis=0)
+    with np.errstate(all="ignore"):
+        means = np.divide(sums, areas, out=sums)
+        means[areas < USUAL_SHARE * usual] = np.nan
+        if job.formula is None:
+            means *= field.scale
+            means += field.offset
+    steps, per_day = np.flatnonzero(areas.any(axis=1)), times.per_day or 0
+    means = means[steps]
+    if per_day > 1 and len(steps):
+        first, counts = _firsts((times.month * 31 + times.day)[steps])
+        means, steps = (np.add.reduceat(means, first) / per_day)[counts == per_day], steps[first][counts == per_day]
+    first, counts = _firsts(times.month[steps])
+    month, peak = times.month[steps][first], None
+    length = days_in(month, times.calendar)
+    days = all_days = 2**length - 1
+    if per_day and field.quantity.name in ("wind", "uas"):
+        peak = np.maximum.reduceat(means, first).astype(np.float32)
+    if per_day:
+        days = np.bitwise_or.reduceat(2 ** (times.day[steps] - 1), first)
+        means = np.add.reduceat(means, first) / counts[:, None]
+    if field.per == "day":
+        means *= days_in(month)[:, None]
+    elif field.per == "step" and per_day:
+        means *= length[:, None] * per_day
+    is_preliminary = np.logical_or.reduceat(times.is_preliminary[steps], first)
+    return Months(month, days, all_days, is_preliminary, means.astype(np.float32), peak, usual)
+
+
+def _joined(parts: list[Months]) -> Months:
+    area = np.max([part.area for part in parts], axis=0)
+    for part in parts:
+        part.mean[:, part.area < USUAL_SHARE * area] = np.nan
+    names = ("month", "days", "all_days", "is_preliminary", "mean")
+    month, days, all_days, is_preliminary, mean = (np.concatenate([getattr(p, n) for p in parts]) for n in names)
+    peaks = [part.peak for part in parts if part.peak is not None]
+    return Months(month, days, all_days, is_preliminary, mean, np.concatenate(peaks) if peaks else None, area)

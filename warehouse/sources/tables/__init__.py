@@ -1,0 +1,1 @@
+"""Tabular files: fire records, and regional means."""
