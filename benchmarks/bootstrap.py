@@ -3,12 +3,12 @@
 import numpy as np
 import xarray as xr
 import xskillscore as xs
+
+from benchmarks.harness import Row, timed
 from firehorizon.models.parallel import cores, thread_map
 from firehorizon.models.verification.acc_bootstrap import Resamples
 from firehorizon.models.verification.bootstrap import bounds
 from firehorizon.models.verification.scores import moments
-
-from benchmarks.harness import Row, timed
 
 YEARS, CELLS, DRAWS = 64, 1000, 10_000
 _PEER_CELLS = 100

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import xarray as xr
+
 from firehorizon.models.fire.options import PeriodOptions, PredictorOptions
 from firehorizon.warehouse.fire_series import predictor_array, predictors
 from firehorizon.warehouse.sources.sample.size import SIZES

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from firehorizon.models.fire.forests.forest import balanced_bags, grow_forest
-from firehorizon.models.fire.options import ForestOptions
-from firehorizon.models.parallel import thread_map
-from firehorizon.warehouse.fire_series import predictor_array
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.fire_sample import sample_regions
 from benchmarks.harness import Row, timed
+from firehorizon.models.fire.forests.forest import balanced_bags, grow_forest
+from firehorizon.models.fire.options import ForestOptions
+from firehorizon.models.parallel import thread_map
+from firehorizon.warehouse.fire_series import predictor_array
 
 OPTIONS = ForestOptions()
 

@@ -7,17 +7,17 @@ import warnings
 
 import numpy as np
 import xarray as xr
-from firehorizon.models.parallel import thread_map
-from firehorizon.models.verification.folds import Fold
-from firehorizon.models.vpd.family import Record, evolve, fit_full
-from firehorizon.models.vpd.options import VpdOptions
-from firehorizon.models.vpd.verify import make_folds
 from linear_inverse_model import STLIM
 from scipy.linalg import expm
 from scipy.signal import lfilter
 from xeofs.single import EOF
 
 from benchmarks.harness import Row, timed
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.folds import Fold
+from firehorizon.models.vpd.family import Record, evolve, fit_full
+from firehorizon.models.vpd.options import VpdOptions
+from firehorizon.models.vpd.verify import make_folds
 
 MONTHS, LEADS = 768, np.arange(1, 19)
 GRIDS = {

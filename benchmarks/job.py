@@ -18,14 +18,14 @@ import duckdb
 import tenacity
 import xarray as xr
 from dagster_graphql import DagsterGraphQLClient
+
+from benchmarks.harness import timed
 from firehorizon.orchestration.definitions import JOB
 from firehorizon.orchestration.instance import open_instance
 from firehorizon.warehouse.queries import SQL_DIR
 from firehorizon.warehouse.release.folder import Folder
 from firehorizon.warehouse.sources.sample.size import SIZES, Size
 from firehorizon.warehouse.sources.sample.write import write_sample
-
-from benchmarks.harness import timed
 
 COMMAND = str(Path(sys.executable).with_name("firehorizon"))
 PAPER = SIZES["paper"]

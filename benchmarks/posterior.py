@@ -11,17 +11,17 @@ import jax
 import numpy as np
 import numpyro
 from arviz_stats.base import array_stats
-from firehorizon.models.fire.forests import jags
-from firehorizon.models.fire.forests.forest import fit_forests
-from firehorizon.models.fire.forests.posterior import likelihoods, normalised, sample_posterior
-from firehorizon.models.fire.options import ForestOptions, SamplerOptions
-from firehorizon.warehouse.fire_series import predictor_array
 from numpyro.distributions import Dirichlet
 from numpyro.infer import MCMC, NUTS
 from numpyro.infer.hmc import HMCState
 
 from benchmarks.fire_sample import sample_regions
 from benchmarks.harness import Row, timed
+from firehorizon.models.fire.forests import jags
+from firehorizon.models.fire.forests.forest import fit_forests
+from firehorizon.models.fire.forests.posterior import likelihoods, normalised, sample_posterior
+from firehorizon.models.fire.options import ForestOptions, SamplerOptions
+from firehorizon.warehouse.fire_series import predictor_array
 
 type Likelihoods = tuple[np.ndarray, np.ndarray]
 

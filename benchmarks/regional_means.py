@@ -7,14 +7,14 @@ import netCDF4
 import numpy as np
 import shapely
 import xarray as xr
+from scipy.ndimage import zoom
+
+from benchmarks.harness import Row, timed
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids.fields import as_fields, describe
 from firehorizon.warehouse.sources.grids.grid import polygon_weights
 from firehorizon.warehouse.sources.grids.jobs import plan
 from firehorizon.warehouse.sources.grids.reduce import reduce
-from scipy.ndimage import zoom
-
-from benchmarks.harness import Row, timed
 
 LAT, LON = 49.4 - np.arange(585) / 24, -124.7666666 + np.arange(1386) / 24
 CHUNK = (61, 98, 231)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration.failures import explain
 

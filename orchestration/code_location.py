@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import dagster as dg
+
 from firehorizon.orchestration.definitions import Progress, definitions
 from firehorizon.orchestration.session import Session
 from firehorizon.orchestration.settings import load

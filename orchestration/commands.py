@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from typing import Literal
 
+from rich.console import Console
+
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration import freshness
 from firehorizon.orchestration.settings import load
@@ -14,7 +16,6 @@ from firehorizon.orchestration.summary import print_summary
 from firehorizon.warehouse.release.folder import Folder
 from firehorizon.warehouse.sources.local import digest
 from firehorizon.warehouse.version import code_version
-from rich.console import Console
 
 _LAST_SETTINGS = "last-settings"
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import dagster as dg
+
 from firehorizon.orchestration import metadata
 from firehorizon.orchestration.failures import explain
 from firehorizon.orchestration.session import Session

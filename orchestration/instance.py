@@ -13,6 +13,7 @@ from typing import Any, Self
 import dagster as dg
 import sqlalchemy
 from dagster._core.storage.event_log import SqliteEventLogStorage
+
 from firehorizon.warehouse.release.folder import Folder
 
 _CONFIG = """\

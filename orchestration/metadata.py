@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
+
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.checks import Result
 from firehorizon.warehouse.lineage import Lineage

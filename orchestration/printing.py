@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.release.manifest import DATABASE
 

@@ -5,12 +5,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from pydantic.fields import FieldInfo
+
 from firehorizon.orchestration.plan import plan
 from firehorizon.orchestration.settings import FireSettings, Settings, VpdSettings
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.release.assemble import MADE_WHILE_PUBLISHING
 from firehorizon.warehouse.sources.options import RegionSet
-from pydantic.fields import FieldInfo
 
 _GROUPS = {
     "marts": "Marts: start here",

@@ -3,13 +3,14 @@
 import time
 
 import dagster as dg
+from rich.console import Console
+
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration.definitions import JOB, Progress, definitions
 from firehorizon.orchestration.freshness import input_locations
 from firehorizon.orchestration.instance import open_instance
 from firehorizon.orchestration.session import Session
 from firehorizon.warehouse.sources.download.notice import download_notice
-from rich.console import Console
 
 _TAGS = {"firehorizon/launched_by": "command line"}
 

@@ -5,14 +5,15 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import Field, ValidationError, model_validator
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.calibrated.options import CalibratedOptions
 from firehorizon.models.fire.options import FireOptions
 from firehorizon.models.options import Options
 from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.options import OutlookOptions
-from firehorizon.warehouse.sources.options import FireInputs, FireReading, Machine, VpdInputs, VpdReading
-from pydantic import Field, ValidationError, model_validator
+from firehorizon.warehouse.sources.options import FireInputs, FireReading, Machine, Replay, VpdInputs, VpdReading
 
 
 class VpdSettings(OutlookOptions, VpdOptions, VpdReading, VpdInputs):
@@ -23,7 +24,7 @@ class FireSettings(CalibratedOptions, FireOptions, FireReading, FireInputs):
     """`[fire]`."""
 
 
-class Settings(Machine):
+class Settings(Replay, Machine):
     """The whole file."""
 
     seed: int = Field(0, ge=0, description="Seeds every random draw. The same seed gives the same rows.")

@@ -1,6 +1,7 @@
 """The few lines that end a run."""
 
 import duckdb
+
 from firehorizon.orchestration.printing import opened, print_table
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.release.folder import Folder

@@ -6,7 +6,6 @@ import uuid
 from firehorizon.orchestration.session import Session
 from firehorizon.orchestration.settings import load
 from firehorizon.warehouse.release.folder import Folder
-
 from tests.support import firehorizon
 
 

@@ -5,6 +5,7 @@ from functools import cache
 
 import polars as pl
 import shapely
+
 from firehorizon.orchestration.settings import Settings
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
@@ -16,7 +17,6 @@ from firehorizon.warehouse.catalog.staged import (
 from firehorizon.warehouse.sources.sample.fires import draw_fires
 from firehorizon.warehouse.sources.sample.size import SIZES
 from firehorizon.warehouse.sources.sample.truth import planted_truth
-
 from tests.support import build
 
 QUICK = {"trees": 12, "projection_draws": 100, "simulations": 1000, "simulated_years": 200}

@@ -13,13 +13,13 @@ import netCDF4
 import numpy as np
 import polars as pl
 import shapely
+
 from firehorizon.warehouse.sources.sample import grid_files, shape_files
 from firehorizon.warehouse.sources.sample.fires import draw_fires
 from firehorizon.warehouse.sources.sample.geography import Grid
 from firehorizon.warehouse.sources.sample.grid_files import GRIDMET, MACA_DAILY, MACA_MONTHLY, PSL, write_grid
 from firehorizon.warehouse.sources.sample.size import SIZES
 from firehorizon.warehouse.sources.sample.world import RUN_YEARS, WIND_GRID, World
-
 from tests.loopback import Reply
 
 US = Grid.over_us(5)

@@ -6,8 +6,8 @@ import tempfile
 import numpy as np
 import shapely
 import xarray as xr
-from firehorizon.orchestration.settings import Settings
 
+from firehorizon.orchestration.settings import Settings
 from tests.support import build
 
 LAT, LON = np.arange(35.5, 47), np.arange(-119.5, -108)

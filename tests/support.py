@@ -8,6 +8,7 @@ from pathlib import Path
 import duckdb
 import polars as pl
 import pytest
+
 from firehorizon.orchestration.builder import Builder
 from firehorizon.orchestration.plan import plan
 from firehorizon.orchestration.settings import Settings, load

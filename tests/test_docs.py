@@ -6,10 +6,10 @@ from contextlib import chdir
 
 import pytest
 import typer
+
 from firehorizon.orchestration.cli import app
 from firehorizon.orchestration.reference import PAGES
 from firehorizon.orchestration.settings import load
-
 from tests.support import ROOT, firehorizon
 
 PAGES_ON_DISK = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 import xarray as xr
+from scipy.linalg import expm, solve_continuous_lyapunov
+
 from firehorizon.orchestration.assets.vpd_inputs import GRIDS
 from firehorizon.orchestration.settings import Settings
 from firehorizon.warehouse.adapter import to_frame
 from firehorizon.warehouse.catalog.staged import VPD_REGION_CELLS, VPD_REGIONS
-from scipy.linalg import expm, solve_continuous_lyapunov
-
 from tests.support import build
 
 # Two SST components oscillate with a period of 48 months and drive two VPD components, which do not act back.

@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 
 import polars as pl
+
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.schema import Column, Table
 from firehorizon.warehouse.frames import schema

@@ -5,6 +5,7 @@ from datetime import date
 
 import polars as pl
 import xarray as xr
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.options import SizeOptions
 from firehorizon.warehouse.adapter import to_dataset

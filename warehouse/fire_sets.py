@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 import xarray as xr
+
 from firehorizon.warehouse.adapter import to_dataset
 from firehorizon.warehouse.catalog.fire_inputs import FIRE_REGION_STATUS
 from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import polars as pl
+
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.steps import Rows
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 import polars as pl
+
 from firehorizon.models.options import Options
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.schema import Table

@@ -8,6 +8,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import polars as pl
+from threadpoolctl import threadpool_limits
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.schema import Table
@@ -16,7 +18,6 @@ from firehorizon.warehouse.frames import conform
 from firehorizon.warehouse.lineage import Lineage, column_lineage
 from firehorizon.warehouse.sources.local import remembered_sha256
 from firehorizon.warehouse.steps import Rows, Run, Step
-from threadpoolctl import threadpool_limits
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from firehorizon.models.options import Options
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
+
+from firehorizon.models.options import Options
 
 
 def _in_order(years: tuple[int, int]) -> tuple[int, int]:

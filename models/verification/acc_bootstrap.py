@@ -9,10 +9,11 @@ sums of all eight for the price of one, and those sums are most of the cost of v
 from collections.abc import Iterator
 
 import numpy as np
-from firehorizon.models.verification.bootstrap import resample_counts
-from firehorizon.models.verification.scores import Moments
 from numba import njit
 from scipy.linalg import hadamard
+
+from firehorizon.models.verification.bootstrap import resample_counts
+from firehorizon.models.verification.scores import Moments
 
 _HANDS = 8
 _WIDTH = 64

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.verification.bootstrap import bounds, resample_counts
 
 LOG_SCORE_FLOOR = 1e-3

@@ -5,6 +5,7 @@ then resampled by one matrix product, `counts @ yearly_sums`, without copying th
 """
 
 import numpy as np
+
 from firehorizon.models.verification.selection import order_statistics
 
 

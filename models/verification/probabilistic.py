@@ -1,8 +1,9 @@
 """Scores of probabilistic forecasts, and skill with bounds from resampling whole years."""
 
 import numpy as np
-from firehorizon.models.verification.bootstrap import bounds
 from scipy.special import ndtr
+
+from firehorizon.models.verification.bootstrap import bounds
 
 _NEGLIGIBLE = 1e-7
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firehorizon.models.verification.folds import calendar_index
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.vpd.family import Family, Record, mode_shares
 from firehorizon.models.vpd.lim import fit_lim, lag_covariances
 from firehorizon.models.vpd.state import Fit

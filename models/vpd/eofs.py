@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+from scipy.sparse.linalg import LinearOperator, eigsh
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.vpd.anomalies import Baseline
 from firehorizon.models.vpd.record import SETTING, area_shares
-from scipy.sparse.linalg import LinearOperator, eigsh
 
 _FIRST_TRY = 6
 _RANK_TOLERANCE = 1e-7

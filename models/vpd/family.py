@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.vpd.anomalies import Baseline, fit_baseline
 from firehorizon.models.vpd.eofs import Field
 from firehorizon.models.vpd.options import LimOptions

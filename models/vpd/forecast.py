@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.verification.folds import calendar_index
 from firehorizon.models.vpd.family import DETRENDED, Family, Record
 from firehorizon.models.vpd.options import LeadOptions

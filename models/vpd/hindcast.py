@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.folds import Fold, calendar_index
 from firehorizon.models.vpd.anomalies import at_leads

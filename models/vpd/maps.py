@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.vpd.eofs import Field
 from firehorizon.models.vpd.family import Family, Record
 from firehorizon.models.vpd.state import State

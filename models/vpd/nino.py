@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.vpd.anomalies import fit_baseline
 
 _BOX = {"lat": (-5, 5), "lon": (-170, -120)}

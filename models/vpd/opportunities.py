@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.vpd.family import Record, evolve
 from firehorizon.models.vpd.hindcast import Fits
 from firehorizon.models.vpd.nino import nino34

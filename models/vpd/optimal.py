@@ -2,11 +2,12 @@
 
 import numpy as np
 import xarray as xr
+from numba import njit
+
 from firehorizon.models.verification.bootstrap import bounds, resample_counts
 from firehorizon.models.verification.folds import years_of
 from firehorizon.models.vpd.lim import Lim
 from firehorizon.models.vpd.options import VpdOptions
-from numba import njit
 
 _LEVELS = {"median": 0.5, "p95": 0.95}
 

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from firehorizon.models.options import Options
 from pydantic import Field, field_validator
+
+from firehorizon.models.options import Options
 
 type Validation = Literal["cross_validated", "real_time", "paper"]
 

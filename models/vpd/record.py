@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.errors import InputError
 
 MIN_YEARS = 15

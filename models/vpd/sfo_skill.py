@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
 from firehorizon.models.verification.bootstrap import bounds

@@ -1,6 +1,7 @@
 """How far a forecast is likely to miss."""
 
 import numpy as np
+
 from firehorizon.models.verification.folds import calendar_index
 from firehorizon.models.vpd.family import Family
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.vpd.anomalies import Baseline
 from firehorizon.models.vpd.eofs import Field, fit_eofs

@@ -2,11 +2,12 @@
 
 import numpy as np
 import xarray as xr
+from scipy.special import ndtr, ndtri
+
 from firehorizon.models.verification.folds import calendar_index, years_of
 from firehorizon.models.vpd.options import LeadOptions
 from firehorizon.models.vpd.record import region_shares, with_regions
 from firehorizon.models.vpd.verify import lead_coordinates
-from scipy.special import ndtr, ndtri
 
 Z90 = float(ndtri(0.9))
 

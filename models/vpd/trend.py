@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firehorizon.models.vpd.options import LimOptions
 from firehorizon.models.vpd.state import Fit
 

@@ -1,6 +1,7 @@
 """The roots of the graph: one step for each input setting, which finds or downloads its files."""
 
 import polars as pl
+
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.sources.inputs import list_files, locations
 from firehorizon.warehouse.sources.options import FireInputs, VpdInputs

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 import xarray as xr
+
 from firehorizon.models.fire.forests import jags, simulation
 from firehorizon.models.fire.forests.ensemble import WEIGHTED
 from firehorizon.models.fire.forests.forest import fit_forests

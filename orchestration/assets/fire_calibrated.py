@@ -4,6 +4,7 @@ from itertools import chain
 
 import polars as pl
 import xarray as xr
+
 from firehorizon.models.fire.calibrated.hindcast import hindcasts, rolling_blocks, score
 from firehorizon.models.fire.calibrated.options import FireBootstrapOptions, RollingOptions
 from firehorizon.models.fire.calibrated.projection import project_runs

@@ -1,6 +1,7 @@
 """Fire months and their predictors, made in SQL from the staged inputs."""
 
 import polars as pl
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.options import PeriodOptions, PredictorOptions, SizeOptions, WindowOptions
 from firehorizon.models.fire.periods import fire_periods

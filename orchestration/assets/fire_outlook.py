@@ -4,6 +4,7 @@ from functools import cache, partial
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.fire.calibrated.ahead import LEADS
 from firehorizon.models.fire.calibrated.options import FireBootstrapOptions, FireOutlookOptions
 from firehorizon.models.fire.calibrated.outlook import fire_outlook

@@ -1,6 +1,7 @@
 """Steps that load the input files into the staged tables."""
 
 import polars as pl
+
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 import polars as pl
+
 from firehorizon.models.vpd import diagnostics, maps, optimal
 from firehorizon.models.vpd.family import DETRENDED, WITH_TREND, Record, fit_family
 from firehorizon.models.vpd.forecast import latest_forecast

@@ -2,6 +2,7 @@
 
 import polars as pl
 import xarray as xr
+
 from firehorizon.models.vpd.record import common_months
 from firehorizon.warehouse.adapter import to_cells, to_frame, to_weights
 from firehorizon.warehouse.catalog.staged import SOIL_MOISTURE_GRID, SST_GRID, VPD_GRID, VPD_REGION_CELLS

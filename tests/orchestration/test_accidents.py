@@ -10,8 +10,8 @@ import time
 
 import pytest
 import xarray as xr
-from firehorizon.orchestration import assets, commands
 
+from firehorizon.orchestration import assets, commands
 from tests.demo_runs import atmosphere, edited, only, publish_without_dagster, run, whole_release
 
 

@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+
 from firehorizon.models.fire.options import PeriodOptions
 from firehorizon.orchestration.builder import Builder
 from firehorizon.orchestration.settings import Settings

@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 import pytest
 import sqlalchemy
 import xarray as xr
+
 from firehorizon.warehouse.frames import POLARS_TYPES
 from firehorizon.warehouse.sources.local import sha256
-
 from tests.support import Warehouse
 
 FIXED_COLUMNS = {

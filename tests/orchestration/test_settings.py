@@ -1,4 +1,5 @@
 import pytest
+
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration.settings import load
 

@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 import pytest
-from firehorizon.models.errors import InputError
 from polars.testing import assert_frame_equal
 
+from firehorizon.models.errors import InputError
 from tests.vpd_support import build_vpd, planted_fields, planted_trend
 
 QUICK = {"max_lead_months": 6, "validations": ["cross_validated"]}

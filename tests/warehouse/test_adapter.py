@@ -2,9 +2,10 @@ from datetime import date
 
 import numpy as np
 import polars as pl
-from firehorizon.warehouse.adapter import to_cells, to_dataset, to_frame, to_weights
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from firehorizon.warehouse.adapter import to_cells, to_dataset, to_frame, to_weights
 
 keys = st.tuples(st.text("ab'é", max_size=2), st.dates(date(1950, 1, 1), date(2099, 1, 1)), st.integers(1, 3))
 

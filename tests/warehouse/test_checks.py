@@ -1,5 +1,6 @@
 import polars as pl
 import pytest
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.schema import Column, Table, probability

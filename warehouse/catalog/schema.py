@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 type SqlType = Literal["VARCHAR", "DATE", "TIMESTAMP", "BOOLEAN", "INTEGER", "BIGINT", "FLOAT", "DOUBLE"]
+type Purpose = Literal["decision", "paper", "input", "diagnosis"]
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,7 @@ class Table:
     may_be_empty: bool = False
     is_published: bool = True
     whole: Table | None = None
+    purpose: Purpose = "diagnosis"
 
     @property
     def columns(self) -> tuple[Column, ...]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 import polars as pl
+
 from firehorizon.warehouse.catalog import archive
 from firehorizon.warehouse.catalog.fire_inputs import FIRE_OCCURRENCE, LARGE_FIRES
 from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK

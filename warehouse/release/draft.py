@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
+
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.frames import conform

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from functools import cache
 
 import polars as pl
+
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.release.manifest import Entry, Record

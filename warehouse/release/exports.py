@@ -7,6 +7,7 @@ import polars as pl
 import pyarrow.parquet as pq
 import shapely
 import xarray as xr
+
 from firehorizon.warehouse.adapter import evenly_spaced, to_dataset
 from firehorizon.warehouse.catalog.marts import MART_REGIONS
 from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS

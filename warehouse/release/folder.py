@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.release.manifest import DATABASE, MANIFEST, Release, read_manifest
 from firehorizon.warehouse.sources.local import remembered_sha256

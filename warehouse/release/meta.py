@@ -5,6 +5,7 @@ from dataclasses import asdict
 from datetime import datetime
 
 import polars as pl
+
 from firehorizon.warehouse.catalog import meta
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.frames import schema

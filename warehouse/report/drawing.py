@@ -9,13 +9,14 @@ import matplotlib as mpl
 import numpy as np
 import polars as pl
 import shapely
-from firehorizon.warehouse.adapter import evenly_spaced, to_dataset
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PathCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.path import Path
+
+from firehorizon.warehouse.adapter import evenly_spaced, to_dataset
 
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#666666"
 DRY, SIGNED, AMOUNT = "BrBG_r", "RdBu_r", "YlOrBr"

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import matplotlib as mpl
 import numpy as np
 import polars as pl
+from matplotlib.colors import Normalize
+
 from firehorizon.warehouse.adapter import to_dataset
 from firehorizon.warehouse.report import drawing as draw
 from firehorizon.warehouse.report.drawing import Panel
 from firehorizon.warehouse.report.tables import Tables, span
-from matplotlib.colors import Normalize
 
 _MOST_ROWS = 40
 _COMPONENTS = {"large_fire": "a large fire", "very_large_given_large": "a large-fire month turning very large"}

@@ -9,6 +9,7 @@ from typing import Any
 
 import jinja2
 import matplotlib as mpl
+
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.report import fire_figures, vpd_figures
 from firehorizon.warehouse.report.drawing import STYLE, Panel

@@ -5,9 +5,10 @@ from typing import Any
 
 import duckdb
 import polars as pl
+from matplotlib.axes import Axes
+
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.report.drawing import Panel, finish
-from matplotlib.axes import Axes
 
 
 class Tables:

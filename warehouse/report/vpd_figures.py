@@ -2,12 +2,13 @@
 
 import numpy as np
 import polars as pl
+from matplotlib.colors import Normalize, TwoSlopeNorm
+
 from firehorizon.warehouse.adapter import to_dataset
 from firehorizon.warehouse.catalog.columns import SEASONS
 from firehorizon.warehouse.report import drawing as draw
 from firehorizon.warehouse.report.drawing import Panel
 from firehorizon.warehouse.report.tables import Tables, span
-from matplotlib.colors import Normalize, TwoSlopeNorm
 
 
 def headline_region(tables: Tables) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+
 from firehorizon.models.vpd import humidity
 from firehorizon.warehouse.sources.grids.times import month_name
 from firehorizon.warehouse.sources.local import digest, sha256

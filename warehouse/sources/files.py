@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+
 from firehorizon.models.errors import InputError
 
 GRID_KINDS = ("netcdf", "grib")

@@ -1,11 +1,13 @@
 """Settings that say where inputs are and how to read them."""
 
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+
 from firehorizon.models.options import Options
 from firehorizon.warehouse.sources.download.options import PublicSource
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 
 
 def _anchored(path: str, info: ValidationInfo) -> str:
@@ -131,6 +133,21 @@ class FireAssignment(Options):
 
 class FireReading(FireAssignment, FireRegionReading, FireVariables):
     """Keys of `[fire]` that shape how its files are read."""
+
+
+class Replay(Options):
+    """The top-level key that turns a run into a replay."""
+
+    as_of: str | None = Field(
+        None,
+        pattern=r"^\d{4}-(0[1-9]|1[0-2])$",
+        description="Use only what was observed, and the fires that were mapped, by the end of this month (`2012-04`).",
+    )
+
+    @property
+    def last_month(self) -> date | None:
+        """The first day of that month, as tables stamp it."""
+        return date.fromisoformat(f"{self.as_of}-01") if self.as_of else None
 
 
 class Machine(Options):

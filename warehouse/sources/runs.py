@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 import polars as pl
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
 from firehorizon.warehouse.sources.context import Context

@@ -8,6 +8,9 @@ over that regression's error.
 
 import numpy as np
 import xarray as xr
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import expit
+
 from firehorizon.models.fire.calibrated.model import Fit
 from firehorizon.models.fire.calibrated.weather import (
     MEMORY_MONTHS,
@@ -16,8 +19,6 @@ from firehorizon.models.fire.calibrated.weather import (
     monthly_means,
     series_of,
 )
-from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import expit
 
 LEADS = np.arange(1, 13)
 _WARMTH_MONTHS = (1, 12, 120)

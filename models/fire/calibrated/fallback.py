@@ -5,6 +5,7 @@ Forecasts hold `modelled`, `climatology_p` and `had`, by `event`, `region`, `ini
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.verification.binary import brier_score
 
 _INPUTS = ("modelled", "climatology_p", "had")

@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.fire.calibrated.model import EVENTS, FEWEST_TRAINING_YEARS, climatology, fit, up_to
 from firehorizon.models.fire.calibrated.options import RollingOptions
 from firehorizon.models.fire.calibrated.weather import calendar_of, years_of

@@ -1,7 +1,8 @@
 """Settings of the calibrated fire model and the fire outlook."""
 
-from firehorizon.models.options import Options
 from pydantic import Field
+
+from firehorizon.models.options import Options
 
 
 class FireBootstrapOptions(Options):

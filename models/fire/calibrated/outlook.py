@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.calibrated.ahead import LEADS, probabilities_ahead
 from firehorizon.models.fire.calibrated.fallback import blend, earned_weight

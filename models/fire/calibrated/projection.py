@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.fire.calibrated.model import EVENTS, Fit, fit
 from firehorizon.models.fire.calibrated.weather import calendar_of, years_of
 from firehorizon.models.fire.forests.change import change, projection

@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.fire.calibrated.weather import years_of
 from firehorizon.models.fire.forests.ensemble import UNWEIGHTED, WEIGHTED, equal_weights, hindcast
 from firehorizon.models.fire.forests.forest import fit_forests

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.vpd.humidity import saturation_vapor_pressure
 
 type Series = dict[str, np.ndarray]

@@ -2,8 +2,9 @@
 
 import numpy as np
 import xarray as xr
-from firehorizon.models.fire.forests.change import CENTRAL_95
 from numba import njit
+
+from firehorizon.models.fire.forests.change import CENTRAL_95
 
 
 @njit(nogil=True, cache=True, fastmath=True)

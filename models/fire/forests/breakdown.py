@@ -5,6 +5,7 @@ Probabilities are `(draw, month)` unless said otherwise. The first draw is the e
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.fire.forests.change import along, by_calendar_month, in_years, interval, per_decade, rates
 from firehorizon.models.fire.forests.posterior import COMPONENTS
 from firehorizon.models.fire.options import WindowOptions

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 import xarray as xr
-from firehorizon.models.fire.options import WindowOptions
 from numpy.typing import ArrayLike
+
+from firehorizon.models.fire.options import WindowOptions
 
 CENTRAL_95 = (0.025, 0.975)
 

@@ -1,8 +1,9 @@
 """Diagnostics of Markov chains. Draws are `(weight, chain, draw)`; a weight that never moves counts as converged."""
 
 import numpy as np
-from firehorizon.models.verification.selection import order_statistics
 from scipy import fft
+
+from firehorizon.models.verification.selection import order_statistics
 
 CENTRAL_90 = (0.05, 0.95)
 

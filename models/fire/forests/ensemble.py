@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.fire.forests.forest import Forest
 from firehorizon.models.fire.forests.posterior import Weights
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import xlogy
+
 from firehorizon.models.fire.forests import c45
 from firehorizon.models.fire.options import ForestOptions
-from scipy.special import xlogy
 
 
 @dataclass(frozen=True)

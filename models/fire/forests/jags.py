@@ -1,6 +1,7 @@
 """The same posterior by JAGS, the paper's sampler. It shares no sampling code with the built-in one."""
 
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.options import SamplerOptions
 from firehorizon.models.parallel import cores

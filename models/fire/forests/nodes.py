@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.fire.forests.c45 import LEAF
 from firehorizon.models.fire.forests.change import along
 from firehorizon.models.fire.forests.forest import Forest

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.fire.forests import convergence, jags, sampler
 from firehorizon.models.fire.forests.change import CENTRAL_95, along
 from firehorizon.models.fire.forests.forest import Forest

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.forests import breakdown, change, ensemble, posterior
 from firehorizon.models.fire.forests.assessment import assess

@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
-from firehorizon.models.fire.forests.change import in_years
-from firehorizon.models.fire.options import SimulationOptions
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri, roots_hermitenorm
+
+from firehorizon.models.fire.forests.change import in_years
+from firehorizon.models.fire.options import SimulationOptions
 
 OUTCOMES = ("none", "large", "very_large")
 _MOST_CORRELATION = 0.9

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy.special import ndtr, ndtri
+
 from firehorizon.models.verification.folds import Fold, calendar_index
 from firehorizon.models.verification.probabilistic import crps_lognormal, lognormal_score
 from firehorizon.models.vpd.outlook.cycle import calendar_sums, smooth
 from firehorizon.models.vpd.outlook.record import MonthlyRecord
 from firehorizon.models.vpd.outlook.trend import TINY_HPA
 from firehorizon.models.vpd.record import with_regions
-from scipy.special import ndtr, ndtri
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ pair of months needs to be picked out, and no running mean can carry a held-out 
 """
 
 import numpy as np
-from firehorizon.models.vpd.outlook.cycle import calendar_sums, harmonics
-from firehorizon.models.vpd.outlook.state import MOST_EOFS, State
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import toeplitz
+
+from firehorizon.models.vpd.outlook.cycle import calendar_sums, harmonics
+from firehorizon.models.vpd.outlook.state import MOST_EOFS, State
 
 _WAVES = harmonics(1)
 # Ridge penalties, in months of data: the longer the record, the less they count.

@@ -2,6 +2,8 @@
 
 import numpy as np
 import xarray as xr
+from scipy.linalg import block_diag
+
 from firehorizon.models.vpd.options import LeadOptions
 from firehorizon.models.vpd.outlook.distribution import Distribution
 from firehorizon.models.vpd.outlook.dynamics import monthly_lim, truncations
@@ -11,7 +13,6 @@ from firehorizon.models.vpd.outlook.record import MonthlyRecord
 from firehorizon.models.vpd.outlook.skill import TERCILES
 from firehorizon.models.vpd.outlook.state import fit_state
 from firehorizon.models.vpd.verify import lead_coordinates
-from scipy.linalg import block_diag
 
 
 def ensemble(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.verification.folds import Fold, calendar_index
 from firehorizon.models.vpd.options import LeadOptions
 from firehorizon.models.vpd.outlook.distribution import Distribution

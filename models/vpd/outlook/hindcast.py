@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.folds import Fold, calendar_index, expanding_folds
 from firehorizon.models.vpd.anomalies import at_leads, fit_baseline

@@ -1,6 +1,8 @@
 """The two models. Each learns from a fold's training seasons, and forecasts every place from the fold's starts."""
 
 import numpy as np
+from numpy.typing import ArrayLike
+
 from firehorizon.models.verification.folds import OVERLAP, Fold
 from firehorizon.models.vpd.outlook.cycle import calendar_means, calendar_sums, smooth
 from firehorizon.models.vpd.outlook.distribution import Distribution, Parameters, calibrate, cases
@@ -8,7 +10,6 @@ from firehorizon.models.vpd.outlook.dynamics import forecast_departures
 from firehorizon.models.vpd.outlook.record import MonthlyRecord, training_months
 from firehorizon.models.vpd.outlook.state import fit_state, standardize
 from firehorizon.models.vpd.outlook.trend import TINY_HPA, least_squares_trend
-from numpy.typing import ArrayLike
 
 _OUTLOOK_PARAMETERS = Parameters(slope=0.5, other=2.5)
 """The shrunk slope is shared between seasons; the mean costs 1, and the penalised regressions about 1.5."""

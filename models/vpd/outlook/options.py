@@ -1,7 +1,8 @@
 """Settings of the VPD outlook."""
 
-from firehorizon.models.options import Options
 from pydantic import Field
+
+from firehorizon.models.options import Options
 
 
 class OutlookOptions(Options):

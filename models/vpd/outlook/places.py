@@ -2,9 +2,10 @@
 
 import numpy as np
 import xarray as xr
-from firehorizon.models.vpd.record import area_shares
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
+
+from firehorizon.models.vpd.record import area_shares
 
 _EARTH_RADIUS_KM = 6371.0
 _NEIGHBOURHOOD_KM = 800.0

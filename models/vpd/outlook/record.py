@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.vpd.eofs import Field
 from firehorizon.models.vpd.outlook.places import Neighbourhood, at_nearest
 from firehorizon.models.vpd.record import area_shares, region_shares, three_month_means, with_regions

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.bootstrap import resample_counts
 from firehorizon.models.verification.folds import Fold, calendar_index, years_of

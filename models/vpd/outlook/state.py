@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firehorizon.models.vpd.anomalies import fit_baseline
 from firehorizon.models.vpd.eofs import Field, fit_eofs
 from firehorizon.models.vpd.outlook.record import MonthlyRecord

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+
 from firehorizon.models.verification.folds import calendar_index
 from firehorizon.models.vpd.outlook.cycle import calendar_means, harmonics, smooth
 from firehorizon.models.vpd.outlook.record import MonthlyRecord

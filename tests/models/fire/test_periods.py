@@ -1,10 +1,11 @@
 from datetime import date
 
 import pytest
+from pydantic import ValidationError
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.options import FireOptions, PeriodOptions
 from firehorizon.models.fire.periods import fire_periods
-from pydantic import ValidationError
 
 
 def fires(first, last, per_month=10):

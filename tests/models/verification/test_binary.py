@@ -3,10 +3,11 @@ import pytest
 import scoringrules
 import xarray as xr
 import xskillscore
-from firehorizon.models.verification.binary import RELIABILITY_EDGES, Verifier
-from firehorizon.models.verification.bootstrap import resample_counts
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from firehorizon.models.verification.binary import RELIABILITY_EDGES, Verifier
+from firehorizon.models.verification.bootstrap import resample_counts
 
 VERIFIER = Verifier(draws=400, seed=1)
 POOLED = {"region": -1}

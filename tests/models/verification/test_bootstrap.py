@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
 from firehorizon.models.verification.bootstrap import bounds, resample_counts, tail_draws
 from firehorizon.models.verification.scores import moments
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 
 def test_counts_are_multinomial_and_seeded():

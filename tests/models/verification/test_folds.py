@@ -1,7 +1,8 @@
 import numpy as np
-from firehorizon.models.verification.folds import blocked_folds, calendar_index, expanding_folds, years_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
+
+from firehorizon.models.verification.folds import blocked_folds, calendar_index, expanding_folds, years_of
 
 
 def seasons(first, count):

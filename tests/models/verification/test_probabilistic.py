@@ -3,6 +3,9 @@ import pytest
 import scoringrules
 import xarray as xr
 import xskillscore
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from firehorizon.models.verification.bootstrap import resample_counts
 from firehorizon.models.verification.probabilistic import (
     crps_lognormal,
@@ -10,8 +13,6 @@ from firehorizon.models.verification.probabilistic import (
     ratio_with_bounds,
     reliability,
 )
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 
 @settings(derandomize=True, deadline=None)

@@ -1,8 +1,9 @@
 import numpy as np
-from firehorizon.models.verification.selection import order_statistics
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+
+from firehorizon.models.verification.selection import order_statistics
 
 
 @settings(derandomize=True, deadline=None)

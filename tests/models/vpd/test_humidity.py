@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import xarray as xr
+
 from firehorizon.models.vpd import humidity
 
 convert = pytest.importorskip("xclim.compute.converters")

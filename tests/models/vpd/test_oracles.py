@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
+from linear_inverse_model import STLIM
+from xeofs.single import EOF
+
 from firehorizon.models.vpd.anomalies import fit_baseline
 from firehorizon.models.vpd.eofs import Field, fit_eofs
 from firehorizon.models.vpd.lim import fit_lim, lag_covariances
 from firehorizon.models.vpd.optimal import optimal_growth
-from linear_inverse_model import STLIM
-from xeofs.single import EOF
-
 from tests.vpd_support import on_grid, simulate
 
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import expm
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.vpd import diagnostics
 from firehorizon.models.vpd.anomalies import fit_baseline
@@ -15,8 +17,6 @@ from firehorizon.models.vpd.options import LimOptions
 from firehorizon.models.vpd.spread import error_spread
 from firehorizon.models.vpd.state import State, fit_operator, fit_state
 from firehorizon.models.vpd.terciles import base_period
-from scipy.linalg import expm
-
 from tests.vpd_support import COVARIANCE, NOISE, OPERATOR, on_grid, planted_fields, planted_trend, simulate
 
 ALL_VARIANCE = LimOptions(sst_variance_share=0.97, vpd_variance_share=0.97)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import xarray as xr
 import xskillscore as xs
+
 from firehorizon.models.vpd.anomalies import at_leads
 from firehorizon.models.vpd.options import ValidationOptions
 from firehorizon.models.vpd.verify import label_hindcast, verify
-
 from tests.vpd_support import halves, on_grid
 
 OPTIONS = ValidationOptions(bootstrap_draws=500, max_lead_months=6)

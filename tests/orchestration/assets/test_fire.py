@@ -3,9 +3,9 @@ import json
 import polars as pl
 import pyogrio
 import pytest
-from firehorizon.warehouse.sources.sample.truth import planted_truth
 from polars.testing import assert_frame_equal
 
+from firehorizon.warehouse.sources.sample.truth import planted_truth
 from tests.fire_support import build_fire, staged
 from tests.support import REAL_DATA, Warehouse, firehorizon, needs_real_data
 

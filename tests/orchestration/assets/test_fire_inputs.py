@@ -3,10 +3,10 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
-from firehorizon.models.errors import InputError
-from firehorizon.warehouse.catalog.fire_inputs import PREDICTORS
 from polars.testing import assert_frame_equal
 
+from firehorizon.models.errors import InputError
+from firehorizon.warehouse.catalog.fire_inputs import PREDICTORS
 from tests.fire_support import build_fire, staged
 
 # Podschwit et al. (2018), Table 1: the cutoff, then large-fire and very-large-fire months of 1984-2005 and 2006-2015.

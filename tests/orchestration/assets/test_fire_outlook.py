@@ -4,14 +4,14 @@ import numpy as np
 import polars as pl
 import pytest
 import scoringrules
+from polars.testing import assert_frame_equal
+
 from firehorizon.orchestration.settings import Settings
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, FIRE_REGION_STATUS, LARGE_FIRES
 from firehorizon.warehouse.catalog.staged import FIRE_REGION_CELLS, FIRE_REGIONS, VPD_GRID, WEATHER_MONTHLY
 from firehorizon.warehouse.catalog.vpd_outlook import VPD_OUTLOOK_REAL_TIME_GRID
 from firehorizon.warehouse.sources.sample.truth import planted_truth
-from polars.testing import assert_frame_equal
-
 from tests.support import REAL_DATA, build, needs_real_data
 
 REGIONS = pl.DataFrame({"region": ["east", "west", "whole"], "region_set": ["halves", "halves", "all"]})

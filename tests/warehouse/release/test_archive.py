@@ -2,6 +2,7 @@ from datetime import date
 
 import polars as pl
 import pytest
+
 from firehorizon.warehouse.catalog.archive import VLF_OUTLOOK_ARCHIVE, VLF_OUTLOOK_SCORES
 from firehorizon.warehouse.frames import conform
 from firehorizon.warehouse.release.archive import new_issues

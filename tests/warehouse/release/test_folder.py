@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.release.folder import Folder
 from firehorizon.warehouse.release.manifest import Release

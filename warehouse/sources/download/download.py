@@ -9,6 +9,7 @@ from typing import Any
 
 import httpx
 from filelock import FileLock
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.download import gacc, shelf
 from firehorizon.warehouse.sources.download.catalogue import SOURCES, remotes

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from rich.filesize import decimal
+
 from firehorizon.warehouse.sources.download import shelf
 from firehorizon.warehouse.sources.download.catalogue import Remote, remotes
 from firehorizon.warehouse.sources.download.options import PublicSource
-from rich.filesize import decimal
 
 
 def download_notice(named: Iterable[str | PublicSource], cache: Path) -> str | None:

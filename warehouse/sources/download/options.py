@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from firehorizon.models.options import Options
 from pydantic import AfterValidator, Field, HttpUrl, TypeAdapter, model_validator
+
+from firehorizon.models.options import Options
 
 type SourceName = Literal["gridmet", "ersst", "cpc_soil", "jra55", "maca", "mtbs", "bailey", "gacc"]
 

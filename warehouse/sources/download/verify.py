@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Cache, Context
 from firehorizon.warehouse.sources.files import File

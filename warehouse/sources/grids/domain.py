@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 import shapely
+
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.grids.maps import Maps, grid_of, land_share
 from firehorizon.warehouse.sources.grids.variables import Variable

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources import units
 from firehorizon.warehouse.sources.context import Context

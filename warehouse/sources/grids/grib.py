@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids import times

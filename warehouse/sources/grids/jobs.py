@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.parallel import cores
 from firehorizon.warehouse.sources.context import Context, readers_version

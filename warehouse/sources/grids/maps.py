@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 import shapely
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.vpd import humidity
 from firehorizon.warehouse.sources.context import Context

@@ -11,6 +11,7 @@ from typing import Any
 
 import netCDF4
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids import chunks, times

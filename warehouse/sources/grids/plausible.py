@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.grids.fields import Field
 from firehorizon.warehouse.sources.grids.times import Times, days_in

@@ -14,13 +14,14 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
+
 from firehorizon.models.parallel import cores
 from firehorizon.warehouse.sources.grids.fields import Field, open_cube
 from firehorizon.warehouse.sources.grids.grid import Weights
 from firehorizon.warehouse.sources.grids.plausible import Extremes, require_plausible
 from firehorizon.warehouse.sources.grids.times import Times, days_in
 from firehorizon.warehouse.sources.grids.variables import Cube
-from numba import njit
 
 _TILE_VALUES = 1_000_000
 _SPAN_VALUES = 4_000_000

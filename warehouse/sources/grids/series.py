@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 import numpy as np
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.grids.reduce import USUAL_SHARE, Job, Months

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids.grid import Grid
 from firehorizon.warehouse.sources.grids.times import Times

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 import shapely
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.files import File, is_companion, members_of_kind, unpacked

@@ -13,9 +13,10 @@ import polars as pl
 import pyogrio
 import pyproj
 import shapely
+from pyogrio.errors import DataLayerError, DataSourceError
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File, is_companion
-from pyogrio.errors import DataLayerError, DataSourceError
 
 
 @contextmanager

@@ -4,8 +4,9 @@ import numpy as np
 import polars as pl
 import shapely
 import xarray as xr
-from firehorizon.warehouse.sources.sample.world import World
 from scipy.special import ndtr
+
+from firehorizon.warehouse.sources.sample.world import World
 
 FIRST_FIRE_YEAR = 1984
 LAST_CUTOFF_YEAR = 2015

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import netCDF4
 import numpy as np
+
 from firehorizon.warehouse.sources.sample.geography import Grid
 from firehorizon.warehouse.sources.sample.weather import DAILY_RANGE_C, Weather
 

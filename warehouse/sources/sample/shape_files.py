@@ -10,6 +10,7 @@ import polars as pl
 import pyogrio
 import pyproj
 import shapely
+
 from firehorizon.warehouse.sources.sample.geography import Regions
 from firehorizon.warehouse.sources.sample.grid_files import NOTICE
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+
 from firehorizon.warehouse.sources.sample.fires import fire_months
 from firehorizon.warehouse.sources.sample.geography import Grid
 from firehorizon.warehouse.sources.sample.size import SIZES, Size, SizeName

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+
 from firehorizon.warehouse.sources.sample.geography import Grid
 
 ENSO_PERIOD_MONTHS = 48

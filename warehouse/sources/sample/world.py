@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 import xarray as xr
+from scipy.special import expit
+
 from firehorizon.warehouse.sources.sample.geography import FIRE_LANDFORMS, VPD_LANDFORMS, Grid, Regions, invent_regions
 from firehorizon.warehouse.sources.sample.size import Size
 from firehorizon.warehouse.sources.sample.weather import Bias, Weather, months_of, years_of
-from scipy.special import expit
 
 TREND_C_PER_YEAR = 0.025
 SCENARIO_WARMING_C = {"rcp45": 2.0, "rcp85": 3.5}

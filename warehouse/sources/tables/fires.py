@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 import pyproj
 import shapely
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.files import File, is_companion, kind_of, members_of_kind, unpacked

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import polars as pl
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources import units
 from firehorizon.warehouse.sources.files import File, members_of_kind, unpacked

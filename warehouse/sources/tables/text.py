@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File, kind_of
 

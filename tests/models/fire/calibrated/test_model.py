@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 import xarray as xr
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import logit
+
 from firehorizon.models.fire.calibrated.hindcast import hindcasts, rolling_blocks
 from firehorizon.models.fire.calibrated.model import fit, up_to
 from firehorizon.models.fire.calibrated.options import RollingOptions
 from firehorizon.models.fire.calibrated.weather import Normals, calendar_of, series_of, water_deficit_mm
-from hypothesis import given, settings
-from hypothesis import strategies as st
-from scipy.special import logit
 
 PROBABILITIES = ["p_large_fire", "p_very_large_fire"]
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import xarray as xr
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.calibrated.ahead import LEADS, probabilities_ahead
 from firehorizon.models.fire.calibrated.fallback import blend, earned_weight

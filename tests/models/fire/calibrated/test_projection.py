@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import xarray as xr
+
 from firehorizon.models.fire.calibrated.projection import project_runs
 from firehorizon.models.fire.options import ProjectionOptions
 

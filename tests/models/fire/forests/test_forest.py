@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from firehorizon.models.fire.forests.forest import balanced_bags, fit_forest, grow_forest
 from firehorizon.models.fire.forests.nodes import STORED, from_nodes, to_nodes
 from firehorizon.models.fire.options import ForestOptions
 from firehorizon.warehouse.adapter import to_dataset, to_frame
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 
 def test_bags_hold_the_rare_class_at_its_size_and_a_negative_binomial_rest():

@@ -3,11 +3,12 @@ import sys
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
+from scipy import signal, stats
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.forests import convergence, sampler
 from firehorizon.models.fire.forests.posterior import normalised, sample_posterior, summarise
 from firehorizon.models.fire.options import SamplerOptions
-from scipy import signal, stats
 
 
 def simulate(rng, trees, models, months):

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 import xarray as xr
+from scipy import stats
+
 from firehorizon.models.fire.forests import breakdown, change
 from firehorizon.models.fire.forests.assessment import assess, count_distribution
 from firehorizon.models.fire.forests.ensemble import Ensemble, bootstrap_weights
 from firehorizon.models.fire.forests.forest import fit_forests
 from firehorizon.models.fire.options import ForestOptions, WindowOptions
-from scipy import stats
 
 WINDOWS = WindowOptions()
 MONTHS = np.arange("1950-01", "2100-01", dtype="datetime64[M]").astype("datetime64[s]")

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import xarray as xr
+
 from firehorizon.models.fire.forests.simulation import Dependence, Simulator, fit_dependence
 from firehorizon.models.fire.options import SimulationOptions
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from firehorizon.models.fire.forests.c45 import LEAF
 from firehorizon.models.fire.forests.forest import balanced_bags, grow_forest
 from firehorizon.models.fire.options import ForestOptions

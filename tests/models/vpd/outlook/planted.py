@@ -2,6 +2,7 @@
 
 import numpy as np
 import xarray as xr
+
 from firehorizon.models.vpd.outlook.record import MonthlyRecord
 
 

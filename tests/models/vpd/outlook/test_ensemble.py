@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 import xarray as xr
+
 from firehorizon.models.vpd.options import LeadOptions
 from firehorizon.models.vpd.outlook.ensemble import ensemble
 from firehorizon.models.vpd.outlook.forecast import label_latest, latest_fold
 from firehorizon.models.vpd.outlook.model import outlook
-
 from tests.models.vpd.outlook.planted import record_of, world
 
 OPTIONS = LeadOptions(max_lead_months=9)

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 import xarray as xr
+
 from firehorizon.models.vpd.options import ValidationOptions
 from firehorizon.models.vpd.outlook.hindcast import hindcast, real_time_means
 from firehorizon.models.vpd.verify import make_folds
-
 from tests.models.vpd.outlook.planted import record_of, world
 
 OPTIONS = ValidationOptions(max_lead_months=13, fold_years=6)

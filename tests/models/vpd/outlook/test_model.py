@@ -1,14 +1,14 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from firehorizon.models.vpd.options import ValidationOptions
 from firehorizon.models.vpd.outlook.forecast import label_latest, latest_fold
 from firehorizon.models.vpd.outlook.hindcast import hindcast
 from firehorizon.models.vpd.outlook.model import MODELS, outlook
 from firehorizon.models.vpd.outlook.skill import skill_table
 from firehorizon.models.vpd.outlook.trend import least_squares_trend, moving_normal
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from tests.models.vpd.outlook.planted import field, record_of, usual, world
 
 OPTIONS = ValidationOptions(max_lead_months=6, bootstrap_draws=100, fold_years=5)

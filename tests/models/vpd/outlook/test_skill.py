@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 import scoringrules
+from scipy import stats
+
 from firehorizon.models.verification.folds import calendar_index
 from firehorizon.models.vpd.options import ValidationOptions
 from firehorizon.models.vpd.outlook.hindcast import hindcast
 from firehorizon.models.vpd.outlook.model import outlook
 from firehorizon.models.vpd.outlook.skill import reliability_table, skill_table
 from firehorizon.models.vpd.verify import make_folds
-from scipy import stats
-
 from tests.models.vpd.outlook.planted import record_of, world
 
 OPTIONS = ValidationOptions(max_lead_months=6, bootstrap_draws=200, fold_years=6)

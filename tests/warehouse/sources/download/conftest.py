@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+
 from firehorizon.warehouse.sources.download.catalogue import SOURCES
 
 

@@ -8,13 +8,13 @@ from email.utils import format_datetime
 from types import SimpleNamespace
 
 import pytest
+from rich.console import Console
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.download import download as downloading
 from firehorizon.warehouse.sources.download import shelf, transfer
 from firehorizon.warehouse.sources.download.notice import download_notice
 from firehorizon.warehouse.sources.download.options import PublicSource
-from rich.console import Console
-
 from tests.loopback import HTML_PAGE, Reply, cut, dead_address, hosting
 
 OLD, NEW = (b"12 months " + letter * 300_000 for letter in (b"a", b"b"))

@@ -8,11 +8,11 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 import pytest
+
 from firehorizon.orchestration.freshness import input_locations
 from firehorizon.orchestration.settings import load
 from firehorizon.warehouse.sources.download import shelf
 from firehorizon.warehouse.sources.sample.world import as_rows
-
 from tests.loopback import HTML_PAGE, Reply, cut, dead_address, hosting
 from tests.public_hosts import DIVISIONS, PublicHosts
 from tests.support import Warehouse, firehorizon

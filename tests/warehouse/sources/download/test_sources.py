@@ -4,6 +4,7 @@ import json
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration.settings import load
 from firehorizon.warehouse.sources.download import catalogue, gacc, shelf
@@ -11,7 +12,6 @@ from firehorizon.warehouse.sources.download.catalogue import remotes
 from firehorizon.warehouse.sources.download.options import PublicSource
 from firehorizon.warehouse.sources.download.presets import preset_text
 from firehorizon.warehouse.sources.inputs import list_files
-
 from tests.loopback import Reply, hosting
 from tests.public_hosts import CENTERS, PublicHosts
 from tests.support import REAL_DATA, needs_real_data

@@ -4,9 +4,9 @@ from datetime import date
 
 import numpy as np
 import pytest
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.download.verify import verify
-
 from tests.reader_support import days, noise, write, write_grib, write_regions
 
 CONTINENT = {"time": days(end="2000-03-20"), "lat": np.arange(25, 50, 2), "lon": np.arange(-125, -66, 3)}

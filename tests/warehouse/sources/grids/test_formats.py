@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 import shapely
 import xarray as xr
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids.fields import as_fields, describe
@@ -12,7 +13,6 @@ from firehorizon.warehouse.sources.grids.grid import polygon_weights
 from firehorizon.warehouse.sources.grids.jobs import plan
 from firehorizon.warehouse.sources.grids.reduce import reduce
 from firehorizon.warehouse.sources.quantities import identify
-
 from tests.reader_support import load_fires, load_sst, load_vpd, load_weather, write_regions
 from tests.support import REAL_DATA, build, needs_real_data
 

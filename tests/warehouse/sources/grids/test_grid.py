@@ -6,12 +6,13 @@ import numpy as np
 import pyproj
 import pytest
 import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
 from firehorizon.warehouse.sources import units
 from firehorizon.warehouse.sources.grids import chunks, times
 from firehorizon.warehouse.sources.grids.grid import Grid, area_km2, cell_weights, polygon_weights
 from firehorizon.warehouse.sources.quantities import QUANTITIES
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 quick = settings(derandomize=True, deadline=None, max_examples=20)
 EQUAL_AREA = pyproj.Transformer.from_crs(4326, "+proj=cea +ellps=WGS84 +units=km", always_xy=True)

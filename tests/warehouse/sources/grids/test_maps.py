@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 import shapely
 import xarray as xr
+
 from firehorizon.models.errors import InputError
 from firehorizon.models.vpd import humidity
-
 from tests.reader_support import (
     LAT,
     LON,

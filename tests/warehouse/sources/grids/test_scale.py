@@ -12,14 +12,14 @@ import distributed
 import netCDF4
 import numpy as np
 import pytest
+from polars.testing import assert_frame_equal
+
+from benchmarks.regional_means import CHUNK, LAT, LON
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration.plan import plan
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.sources.context import Cache
 from firehorizon.warehouse.sources.grids import jobs, netcdf
-from polars.testing import assert_frame_equal
-
-from benchmarks.regional_means import CHUNK, LAT, LON
 from tests.reader_support import days, field, load, load_climate, months, noise, write
 from tests.support import ROOT
 

@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 import shapely
 import xarray as xr
-from firehorizon.models.errors import InputError
-from firehorizon.warehouse.sources.grids import reduce
 from polars.testing import assert_frame_equal
 
+from firehorizon.models.errors import InputError
+from firehorizon.warehouse.sources.grids import reduce
 from tests.reader_support import (
     LAT,
     LON,

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 import shapely
 import xarray as xr
+
 from firehorizon.orchestration.settings import load
 from firehorizon.warehouse.sources.sample.fires import CUTOFF_HA, draw_fires
 from firehorizon.warehouse.sources.sample.geography import FIRE_LANDFORMS, OUTLINE, Grid, invent_regions

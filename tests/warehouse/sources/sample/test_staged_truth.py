@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 import pytest
+
 from firehorizon.warehouse.sources.sample.truth import planted_truth
 from firehorizon.warehouse.sources.sample.write import write_sample
-
 from tests.support import build
 
 TRUTH = planted_truth()

@@ -9,8 +9,8 @@ import pyogrio
 import pyproj
 import pytest
 import shapely
-from firehorizon.models.errors import InputError
 
+from firehorizon.models.errors import InputError
 from tests.reader_support import REGIONS, left_out, load_fires, load_weather, observed, write_regions
 
 IDS = ["NV4000011700020010715", "UT4100011200020020820"]

@@ -7,11 +7,11 @@ from datetime import date
 
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
+
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.tables.means import read_means
-from polars.testing import assert_frame_equal
-
 from tests.reader_support import left_out, load_climate, load_fires, load_weather
 
 FIRES = [
