@@ -78,7 +78,7 @@ def derive_fire_predictors(run: Run) -> Outputs:
     unused = {column.name: pl.lit(None, pl.Float64) for column in (*weather, *timelines) if column.has_nulls()}
     weather, timelines = weather.with_columns(**unused), timelines.with_columns(**unused)
     bias = run.query("staging/climate_bias", {"climate_timelines": timelines}, **historical)
-    if options.bias_correction:
+    if options.bias_correction and len(timelines):
         fire_series.require_climatology(weather, windows.historical_years, "historical_years")
         timelines = run.query("staging/climate_corrected", {"climate_timelines": timelines, "climate_bias": bias})
     return {
@@ -96,7 +96,7 @@ def _usable_runs(run: Run, historical: dict[str, int], future: tuple[int, int]) 
     runs = run.query("staging/climate_runs", frames, future_first=future[0], future_last=future[1], **historical)
     unused = runs.filter(~pl.col("is_used")).select("climate_model", "scenario", "reason").unique(maintain_order=True)
     notes = [f"{model} {scenario}: {reason}" for model, scenario, reason in unused.rows()]
-    if not runs["is_used"].any():
+    if len(runs) and not runs["is_used"].any():
         raise InputError(
             f"No run of `fire.climate_models` can be used ({'; '.join(notes[:3])}). "
             "Give each model a historical and a scenario run, or change those years."
@@ -121,7 +121,7 @@ def choose_fire_regions(run: Run) -> Outputs:
     reasons = [
         f"{region}: {why}" for region, why in status.select("region", "reason").drop_nulls().sort("region").rows()
     ]
-    if not status["is_projected"].any():
+    if status["climate_models"].sum() and not status["is_projected"].any():
         raise InputError(
             f"No region of `fire.regions` can be projected ({'; '.join(reasons[:5])}). "
             "Use larger regions, a lower cutoff, other years, or inputs that cover them."

@@ -149,6 +149,8 @@ def load_climate_models(run: Run) -> Outputs:
     """Reduces each climate model and scenario to regional monthly means."""
     (files, context), named = _open(run, "fire", "climate_models"), _fire_regions(run)[0].named
     least_pct, table = run.options(FireRegionReading).min_coverage_pct, run.read(FIRE_REGIONS)
+    if not files:
+        return {CLIMATE_MONTHLY: [], FIRE_LEFT_OUT.part("climate"): []}
     rows = weather.read_climate(files, named, table.filter("is_included")["region"].to_list(), least_pct, context)
     return {
         CLIMATE_MONTHLY: _of_included(rows, table),

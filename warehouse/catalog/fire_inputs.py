@@ -86,6 +86,7 @@ CLIMATE_RUNS = Table(
         Column("is_used", "BOOLEAN", "Whether the run enters the ensemble."),
         Column("reason", "VARCHAR", "Why it does not.", nullable=True),
     ),
+    may_be_empty=True,
 )
 
 
@@ -140,4 +141,5 @@ CLIMATE_PREDICTORS = Table(
     (REGION, FUTURE_SCENARIO, CLIMATE_MODEL, MONTH),
     (REGION_SET, *PREDICTOR_COLUMNS),
     warning="A climate model's years are not the observed years: only its statistics mean anything.",
+    may_be_empty=True,
 )

@@ -105,7 +105,9 @@ class FireInputs(FireRegionSets):
 
     fires: Input = Field(description="MTBS fires.")
     weather: Input = Field(description="Observed weather: grids, or tables of regional means.")
-    climate_models: Input = Field(description="Climate-model runs: grids, or tables of regional means.")
+    climate_models: Input | None = Field(
+        None, description="Climate-model runs: grids, or tables of regional means. Without them nothing is projected."
+    )
 
 
 class FireVariables(Options):
