@@ -10,10 +10,11 @@ from benchmarks.harness import Row
 
 MODULES = ("posterior", "forest", "bootstrap", "hindcast", "regional_means")
 TARGETS = {
-    "posterior_nuts": 5,
+    "fire_fit": 2,
+    "posterior_nuts": 20,
     "posterior_jags": 1000,
-    "forest": 4,
-    "bootstrap": 100,
+    "forest": 8,
+    "bootstrap": 2,
     "hindcast": 5,
     "regional_means": 2,
     "regional_means_limit": 0.8,

@@ -1,8 +1,12 @@
 """What every benchmark shares."""
 
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+
+REPEATS = int(os.environ.get("BENCH_REPEATS", 3))
+"""How often each side of each comparison runs."""
 
 
 @dataclass(frozen=True)
@@ -32,3 +36,9 @@ def timed[R](work: Callable[[], R], repeats: int = 1) -> tuple[float, R]:
         result = work()
         seconds.append(time.perf_counter() - started)
     return min(seconds), result
+
+
+def race[R](sides: Mapping[str, Callable[[], R]]) -> dict[str, tuple[float, R]]:
+    """Each side's shortest wall time and its result. They take turns, so that a busy spell slows them alike."""
+    rounds = [{name: timed(work) for name, work in sides.items()} for _ in range(REPEATS)]
+    return {name: min((found[name] for found in rounds), key=lambda timing: timing[0]) for name in sides}
