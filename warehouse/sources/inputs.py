@@ -6,8 +6,8 @@ from typing import Any
 
 from firehorizon.models.errors import InputError
 from firehorizon.models.options import Options
-from firehorizon.warehouse.sources.download.catalogue import SOURCES, SOURCES_OF_INPUT
 from firehorizon.warehouse.sources.download.options import PublicSource
+from firehorizon.warehouse.sources.download.providers import SOURCES, SOURCES_OF_INPUT
 from firehorizon.warehouse.sources.local import find, remembered_sha256
 from firehorizon.warehouse.sources.options import Location, RegionSet
 

@@ -11,10 +11,10 @@ import httpx
 from filelock import FileLock
 
 from firehorizon.models.errors import InputError
-from firehorizon.warehouse.sources.download import gacc, shelf
-from firehorizon.warehouse.sources.download.catalogue import SOURCES, remotes
+from firehorizon.warehouse.sources.download import gacc, kept_copies
+from firehorizon.warehouse.sources.download.kept_copies import Copy, Record
 from firehorizon.warehouse.sources.download.options import PublicSource
-from firehorizon.warehouse.sources.download.shelf import Copy, Record
+from firehorizon.warehouse.sources.download.providers import SOURCES, remotes
 from firehorizon.warehouse.sources.download.transfer import Partial, TransferError, Version, new_client
 from firehorizon.warehouse.sources.local import digest, remembered_sha256, sha256
 
@@ -32,7 +32,7 @@ def download(
     """Fetch what is missing, damaged or due for a refresh, and describe every file."""
     source = SOURCES[wanted.source]
     about = {"source": wanted.source, "licence": source.licence, "citation": source.citation}
-    copies = [Copy(wanted, remote, cache) for remote in remotes(wanted, shelf.now().date())]
+    copies = [Copy(wanted, remote, cache) for remote in remotes(wanted, kept_copies.now().date())]
     rows = []
     with FileLock(cache / "downloads" / f"{wanted.source}.lock"), new_client() as client:
         fetcher = _Fetcher(client, list(wanted.mirrors or source.mirrors), setting, say, inspect)
@@ -73,25 +73,25 @@ class _Fetcher:
         """Go through the mirrors in order, again and again, with ever longer pauses."""
         attempts = min(copy.wanted.attempts, REFRESH_ATTEMPTS) if held else copy.wanted.attempts
         errors: dict[str, TransferError] = {}
-        hopeful = list(self.mirrors)
+        to_ask = list(self.mirrors)
         for attempt in range(1, attempts + 1):
-            for mirror in hopeful:
+            for mirror in to_ask:
                 try:
                     return self._from_url(mirror.rstrip("/") + copy.remote.suffix, copy, held, label)
                 except TransferError as error:
                     errors[mirror] = error
                     if error.is_down:  # Spare the files that follow the wait for it.
                         self.mirrors.sort(key=mirror.__eq__)
-            hopeful = [m for m in hopeful if not errors[m].is_final and errors[m].wait_seconds <= LONGEST_WAIT_SECONDS]
-            if not hopeful or attempt == attempts:
+            to_ask = [m for m in to_ask if not errors[m].is_final and errors[m].wait_seconds <= LONGEST_WAIT_SECONDS]
+            if not to_ask or attempt == attempts:
                 break
-            pause = max(min(2 ** (attempt - 1), 60), *(errors[mirror].wait_seconds for mirror in hopeful))
+            pause = max(min(2 ** (attempt - 1), 60), *(errors[mirror].wait_seconds for mirror in to_ask))
             self.say(f"{copy.path.name}: {_reasons(errors)} Trying again in {pause:.0f} s.")
             time.sleep(pause)
         raise TransferError(_reasons(errors))
 
     def _from_url(self, url: str, copy: Copy, held: Record | None, label: str) -> Record:
-        started = shelf.now()
+        started = kept_copies.now()
         stamp, may_change = started.isoformat(timespec="seconds"), started.date() < copy.remote.final_on
         # Each mirror has its own part, or on a weak line they would keep undoing each other's progress.
         partial = Partial(copy.incoming / digest(url)[:8] / copy.path.name, may_change)

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from firehorizon.warehouse.sources.download import shelf
-from firehorizon.warehouse.sources.download.catalogue import Remote, remotes
+from firehorizon.warehouse.sources.download import kept_copies
 from firehorizon.warehouse.sources.download.options import PublicSource
+from firehorizon.warehouse.sources.download.providers import Remote, remotes
 
 
 def download_notice(named: Iterable[str | PublicSource], cache: Path) -> str | None:
     """A sentence on the files that are missing from the cache or due for a refresh, if there are any."""
     copies = {
-        (copy := shelf.Copy(wanted, remote, cache)).path: copy
+        (copy := kept_copies.Copy(wanted, remote, cache)).path: copy
         for wanted in named
         if isinstance(wanted, PublicSource)
-        for remote in remotes(wanted, shelf.now().date())
+        for remote in remotes(wanted, kept_copies.now().date())
     }
     records = {copy: copy.record() for copy in copies.values()}
     missing = [(copy.wanted, copy.remote) for copy, record in records.items() if not record]

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from firehorizon.warehouse.sources.download import shelf
-from firehorizon.warehouse.sources.download.catalogue import SOURCES
+from firehorizon.warehouse.sources.download import kept_copies
 from firehorizon.warehouse.sources.download.notice import amount
 from firehorizon.warehouse.sources.download.options import PublicSource
+from firehorizon.warehouse.sources.download.providers import SOURCES
 
 
 def preset_text(name: Literal["live", "paper"]) -> str:
     """A commented settings file, which states how much it downloads as of today."""
     text = Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8")
-    today = shelf.now().date()
+    today = kept_copies.now().date()
     files = [
         (wanted, remote)
         for wanted in _sources(tomllib.loads(text))

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from firehorizon.warehouse.sources.download.catalogue import SOURCES
+from firehorizon.warehouse.sources.download.providers import SOURCES
 
 
 @pytest.fixture(autouse=True)

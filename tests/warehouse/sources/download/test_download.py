@@ -12,7 +12,7 @@ from rich.console import Console
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.download import download as downloading
-from firehorizon.warehouse.sources.download import shelf, transfer
+from firehorizon.warehouse.sources.download import kept_copies, transfer
 from firehorizon.warehouse.sources.download.notice import download_notice
 from firehorizon.warehouse.sources.download.options import PublicSource
 from tests.loopback import HTML_PAGE, Reply, cut, dead_address, hosting
@@ -43,7 +43,7 @@ def site(tmp_path, monkeypatch):
         return downloading.download(wanted(**keys), "vpd.sst", tmp_path, site.said.append, months_in)
 
     monkeypatch.setattr(downloading, "time", SimpleNamespace(sleep=site.slept.append))
-    monkeypatch.setattr(shelf, "now", lambda: site.now)
+    monkeypatch.setattr(kept_copies, "now", lambda: site.now)
     with hosting(serve) as host:
         site.host, site.get, site.wanted = host, get, wanted
         site.only_a, site.file = [f"{host.url}/a"], tmp_path / "downloads/ersst/sst.mnmean.nc"

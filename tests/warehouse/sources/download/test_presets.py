@@ -11,7 +11,7 @@ import pytest
 
 from firehorizon.orchestration.freshness import input_locations
 from firehorizon.orchestration.settings import load
-from firehorizon.warehouse.sources.download import shelf
+from firehorizon.warehouse.sources.download import kept_copies
 from firehorizon.warehouse.sources.sample.world import as_rows
 from tests.loopback import HTML_PAGE, Reply, cut, dead_address, hosting
 from tests.public_hosts import DIVISIONS, PublicHosts
@@ -56,7 +56,7 @@ def point_at(url, settings):
 @pytest.fixture(scope="module", params=["live", "paper"])
 def published(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp(request.param)
-    hosts = PublicHosts(tmp_path_factory.mktemp("hosts"), shelf.now().date())
+    hosts = PublicHosts(tmp_path_factory.mktemp("hosts"), kept_copies.now().date())
     with hosting(hosts) as host, dead_address() as nowhere:
         host.faults = [
             ("^/ersst", cut),

@@ -7,10 +7,10 @@ import pytest
 
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration.settings import load
-from firehorizon.warehouse.sources.download import catalogue, gacc, shelf
-from firehorizon.warehouse.sources.download.catalogue import remotes
+from firehorizon.warehouse.sources.download import gacc, kept_copies, providers
 from firehorizon.warehouse.sources.download.options import PublicSource
 from firehorizon.warehouse.sources.download.presets import preset_text
+from firehorizon.warehouse.sources.download.providers import remotes
 from firehorizon.warehouse.sources.inputs import list_files
 from tests.loopback import Reply, hosting
 from tests.public_hosts import CENTERS, PublicHosts
@@ -52,7 +52,7 @@ def test_a_source_of_other_data_is_refused_before_any_download(tmp_path):
 
 
 def test_jra55_names_the_extra_that_it_needs(monkeypatch):
-    monkeypatch.setattr(catalogue.importlib.util, "find_spec", lambda name: None)
+    monkeypatch.setattr(providers.importlib.util, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"firehorizon\[grib\]"):
         remotes(PublicSource(source="jra55", variables=["tmp"]), TODAY)
 
@@ -98,7 +98,7 @@ def hosts(tmp_path_factory):
 @pytest.mark.parametrize("stride", [1, 8])
 def test_zeros_sent_as_a_refresh_never_replace_a_good_year(tmp_path, monkeypatch, hosts, stride):
     clock, said = [datetime(2027, 1, 2, tzinfo=UTC)], []
-    monkeypatch.setattr(shelf, "now", lambda: clock[0])
+    monkeypatch.setattr(kept_copies, "now", lambda: clock[0])
     with hosting(hosts) as host:
         keys = {"variables": ["pr", "tmmx"], "first_year": 2026, "stride": stride, "attempts": 1}
         named = [PublicSource(source="gridmet", mirrors=[f"{host.url}/gridmet"], **keys)]

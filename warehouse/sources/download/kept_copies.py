@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from firehorizon.warehouse.sources.download.catalogue import Remote
 from firehorizon.warehouse.sources.download.options import PublicSource
+from firehorizon.warehouse.sources.download.providers import Remote
 
 
 def now() -> datetime:
