@@ -8,7 +8,8 @@ import polars as pl
 import xarray as xr
 
 from firehorizon.models.fire.options import PeriodOptions, PredictorOptions
-from firehorizon.warehouse.fire_series import predictor_array, predictors
+from firehorizon.warehouse.fire_forests import predictor_dataset
+from firehorizon.warehouse.fire_series import predictors
 from firehorizon.warehouse.sources.sample.size import SIZES
 from firehorizon.warehouse.sources.sample.truth import planted_truth
 from firehorizon.warehouse.steps import Run
@@ -44,7 +45,7 @@ def sample_regions(count: int) -> list[SampleRegion]:
         SampleRegion(
             rows.filter(year.is_between(*periods.training_years)),
             rows.filter(year.is_between(*periods.tuning_years)),
-            predictor_array(climate.filter(region=name), "scenario", "climate_model"),
+            predictor_dataset(climate.filter(region=name), "scenario", "climate_model").to_dataarray("predictor"),
         )
         for (name,), rows in months.group_by("region", maintain_order=True)
     ]

@@ -11,7 +11,7 @@ from benchmarks.harness import Row, timed
 from firehorizon.models.fire.forests.forest import balanced_bags, grow_forest
 from firehorizon.models.fire.options import ForestOptions
 from firehorizon.models.parallel import thread_map
-from firehorizon.warehouse.fire_series import predictor_array
+from firehorizon.warehouse.fire_forests import predictor_dataset
 
 OPTIONS = ForestOptions()
 
@@ -29,7 +29,10 @@ class Task(NamedTuple):
 def tasks() -> list[Task]:
     rng, found = np.random.default_rng(0), []
     for region in sample_regions(16):
-        x, climate = predictor_array(region.training).values, region.climate.values.reshape(len(region.climate), -1)
+        x, climate = (
+            predictor_dataset(region.training).to_dataarray().values,
+            region.climate.values.reshape(len(region.climate), -1),
+        )
         large, very_large = (region.training[name].to_numpy() for name in ("had_large_fire", "had_very_large_fire"))
         for rows, y in (x, large), (x[:, large], very_large[large]):
             found.append(Task(rows, y, balanced_bags(y, OPTIONS.trees, rng), climate, climate.T.copy()))

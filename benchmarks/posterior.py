@@ -21,7 +21,7 @@ from firehorizon.models.fire.forests import jags
 from firehorizon.models.fire.forests.forest import fit_forests
 from firehorizon.models.fire.forests.posterior import likelihoods, normalised, sample_posterior
 from firehorizon.models.fire.options import ForestOptions, SamplerOptions
-from firehorizon.warehouse.fire_series import predictor_array
+from firehorizon.warehouse.fire_forests import predictor_dataset
 
 type Likelihoods = tuple[np.ndarray, np.ndarray]
 
@@ -123,7 +123,7 @@ def region_likelihoods() -> Likelihoods:
         [rows[name].to_numpy() for name in ("had_large_fire", "had_very_large_fire")]
         for rows in (region.training, region.tuning)
     )
-    forests = fit_forests(predictor_array(region.training).values, *training, ForestOptions(), 0)
+    forests = fit_forests(predictor_dataset(region.training).to_dataarray().values, *training, ForestOptions(), 0)
     return likelihoods(forests, region.climate.sel(month=region.tuning["month"].to_numpy()).values, *tuning)
 
 

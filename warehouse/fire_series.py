@@ -1,14 +1,12 @@
-"""Fire months and predictors: the queries that make them, and their shape as arrays."""
+"""Fire months and predictors: the queries that make them."""
 
 from collections.abc import Mapping
 from datetime import date
 
 import polars as pl
-import xarray as xr
 
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.options import SizeOptions
-from firehorizon.warehouse.adapter import to_dataset
 from firehorizon.warehouse.catalog.fire_inputs import PREDICTORS
 from firehorizon.warehouse.steps import Run
 
@@ -50,8 +48,3 @@ def require_climatology(weather: pl.DataFrame, years: tuple[int, int], setting: 
 def used_predictors(rows: pl.DataFrame) -> list[str]:
     """The predictors that have values, in the paper's order."""
     return [name for name in PREDICTORS if not rows[name].has_nulls()]
-
-
-def predictor_array(rows: pl.DataFrame, *dims: str) -> xr.DataArray:
-    """One region's used predictors as `(predictor, *dims, month)`, NaN where a run lacks a month."""
-    return to_dataset(rows, [*dims, "month"], used_predictors(rows)).to_dataarray("predictor").astype("float32")

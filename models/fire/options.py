@@ -117,8 +117,8 @@ class ProjectionOptions(WindowOptions):
     )
 
 
-class AssessmentOptions(Options):
-    """How the ensemble is checked against observed counts."""
+class EnsembleOptions(ProjectionOptions, SamplerOptions):
+    """How the paper's ensemble is weighted, projected and assessed."""
 
     simulations: int = Field(100_000, ge=100, le=100_000_000, description="Simulated counts for each period.")
 
@@ -129,14 +129,5 @@ class SimulationOptions(WindowOptions):
     simulated_years: int = Field(2000, ge=100, le=50_000, description="Simulated years for each scenario.")
 
 
-class FireOptions(
-    SimulationOptions,
-    AssessmentOptions,
-    ProjectionOptions,
-    SamplerOptions,
-    ForestOptions,
-    PredictorOptions,
-    SizeOptions,
-    PeriodOptions,
-):
+class FireOptions(SimulationOptions, EnsembleOptions, ForestOptions, PredictorOptions, SizeOptions, PeriodOptions):
     """Keys of `[fire]` that shape the paper's method."""

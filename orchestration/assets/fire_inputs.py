@@ -8,6 +8,7 @@ from firehorizon.models.fire.periods import fire_periods
 from firehorizon.warehouse import fire_series
 from firehorizon.warehouse.catalog.fire_inputs import (
     CLIMATE_BIAS,
+    CLIMATE_CORRECTED,
     CLIMATE_PREDICTORS,
     CLIMATE_RUNS,
     FIRE_OCCURRENCE,
@@ -65,7 +66,7 @@ def count_fire_months(run: Run) -> Outputs:
     "fire",
     "fire",
     reads=[WEATHER_MONTHLY, CLIMATE_MONTHLY],
-    writes=[CLIMATE_RUNS, CLIMATE_BIAS, FIRE_PREDICTORS, CLIMATE_PREDICTORS],
+    writes=[CLIMATE_RUNS, CLIMATE_BIAS, CLIMATE_CORRECTED, FIRE_PREDICTORS, CLIMATE_PREDICTORS],
     options=[PredictorOptions, WindowOptions],
 )
 def derive_fire_predictors(run: Run) -> Outputs:
@@ -80,12 +81,15 @@ def derive_fire_predictors(run: Run) -> Outputs:
     bias = run.query("staging/climate_bias", {"climate_timelines": timelines}, **historical)
     if options.bias_correction and len(timelines):
         fire_series.require_climatology(weather, windows.historical_years, "historical_years")
-        timelines = run.query("staging/climate_corrected", {"climate_timelines": timelines, "climate_bias": bias})
+    corrected = run.query("staging/climate_corrected", {"climate_timelines": timelines, "climate_bias": bias})
     return {
         CLIMATE_RUNS: runs,
         CLIMATE_BIAS: bias,
+        CLIMATE_CORRECTED: corrected,
         FIRE_PREDICTORS: fire_series.predictors(run, weather, options.base_years),
-        CLIMATE_PREDICTORS: fire_series.predictors(run, timelines, options.base_years),
+        CLIMATE_PREDICTORS: fire_series.predictors(
+            run, corrected if options.bias_correction else timelines, options.base_years
+        ),
     }
 
 

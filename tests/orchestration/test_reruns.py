@@ -67,7 +67,7 @@ def test_new_months_score_the_archive_and_leave_the_fire_models_alone(demo, demo
     shutil.copyfile(atmosphere(demo), path)
     steps = rebuilt(run(demo_copy, quick))
     assert {"lim_forecast", "issue_fire_outlook"} <= steps
-    assert not steps & {"load_climate_models", "grow_fire_forests", "average_fire_ensembles", "project_calibrated"}
+    assert not steps & {"load_climate_models", "describe_fire_forests", "project_fire_forests"}
     assert issued.join(demo_copy.sql("FROM vpd_forecast_archive"), on=issued.columns, how="anti").is_empty()
 
     scores = demo_copy.sql("FROM vpd_forecast_scores WHERE model = 'persistence'")

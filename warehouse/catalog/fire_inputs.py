@@ -2,7 +2,7 @@
 
 from firehorizon.warehouse.catalog.columns import CALENDAR_MONTH, CLIMATE_MODEL, MONTH, REGION, REGION_SET, SCENARIO
 from firehorizon.warehouse.catalog.schema import Column, Table, count
-from firehorizon.warehouse.catalog.staged import FIRE_ID
+from firehorizon.warehouse.catalog.staged import FIRE_ID, WEATHER_MONTHLY
 
 PERIOD = Column(
     "period",
@@ -107,8 +107,17 @@ CLIMATE_BIAS = Table(
         _factor("wind_factor", "wind speed"),
         _factor("wind_max_factor", "highest daily wind speed"),
     ),
-    warning="Applied only when `bias_correction` is on.",
+    warning="The paper's forests use it only when `bias_correction` is on. `calibrated` always does.",
     may_be_empty=True,
+)
+CLIMATE_CORRECTED = Table(
+    "climate_corrected",
+    "Regional weather of each used climate run after bias correction, led in by its model's historical run.",
+    (REGION, FUTURE_SCENARIO, CLIMATE_MODEL, MONTH),
+    tuple(column.but(low=None, high=None) for column in WEATHER_MONTHLY.values),
+    warning="A climate model's years are not the observed years: only its statistics mean anything.",
+    may_be_empty=True,
+    purpose="input",
 )
 
 

@@ -12,13 +12,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import expit
 
 from firehorizon.models.fire.calibrated.model import Fit
-from firehorizon.models.fire.calibrated.weather import (
-    MEMORY_MONTHS,
-    NORMAL_YEARS,
-    calendar_of,
-    monthly_means,
-    series_of,
-)
+from firehorizon.models.fire.calibrated.weather import MEMORY_MONTHS, NORMAL_YEARS, monthly_means, series_of
+from firehorizon.models.fire.months import calendar_of
 
 LEADS = np.arange(1, 13)
 _WARMTH_MONTHS = (1, 12, 120)

@@ -14,7 +14,8 @@ from scipy import sparse
 from scipy.sparse.linalg import splu
 from scipy.special import expit
 
-from firehorizon.models.fire.calibrated.weather import Normals, calendar_of, monthly_means, series_of, years_of
+from firehorizon.models.fire.calibrated.weather import Normals, monthly_means, series_of
+from firehorizon.models.fire.months import calendar_of, years_of
 
 EVENTS = ("large_fire", "very_large_fire")
 FEWEST_TRAINING_YEARS = 10

@@ -11,7 +11,7 @@ from firehorizon.models.fire.calibrated.ahead import LEADS, probabilities_ahead
 from firehorizon.models.fire.calibrated.fallback import blend, earned_weight
 from firehorizon.models.fire.calibrated.model import EVENTS, FEWEST_TRAINING_YEARS, climatology, fit, outcomes_of, up_to
 from firehorizon.models.fire.calibrated.options import FireOutlookOptions
-from firehorizon.models.fire.calibrated.weather import calendar_of, years_of
+from firehorizon.models.fire.months import calendar_of, years_of
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.binary import Verifier
 

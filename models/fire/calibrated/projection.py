@@ -6,8 +6,8 @@ import numpy as np
 import xarray as xr
 
 from firehorizon.models.fire.calibrated.model import EVENTS, Fit, fit
-from firehorizon.models.fire.calibrated.weather import calendar_of, years_of
 from firehorizon.models.fire.forests.change import change, projection
+from firehorizon.models.fire.months import calendar_of, years_of
 from firehorizon.models.fire.options import ProjectionOptions, WindowOptions
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.bootstrap import bounds

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import xarray as xr
 
+from firehorizon.models.fire.months import calendar_of
 from firehorizon.models.vpd.humidity import saturation_vapor_pressure
 
 type Series = dict[str, np.ndarray]
@@ -31,16 +32,6 @@ _WINDOWS = {
     "wind": ("wind_m_per_s", 0, 0),
     "wind_max": ("wind_max_m_per_s", 0, 0),
 }
-
-
-def calendar_of(data: xr.Dataset | xr.DataArray) -> np.ndarray:
-    """The calendar month of each of the data's months, 0 for January."""
-    return data["month"].values.astype("datetime64[M]").astype(int) % 12
-
-
-def years_of(data: xr.Dataset | xr.DataArray) -> np.ndarray:
-    """The year of each of the data's months."""
-    return data["month"].values.astype("datetime64[Y]").astype(int) + 1970
 
 
 def series_of(weather: xr.Dataset) -> Series:

@@ -1,1 +1,6 @@
-"""Probability estimation trees with Bayesian model averaging, as in Podschwit et al. (2018)."""
+"""The method of Podschwit, Larkin, Steel, Cullen and Alvarado (2018), Climate 6, 100, doi:10.3390/cli6040100.
+
+"The paper" in this package is that one. Its Section 2.3 is in `c45` and `forest`, 2.4 in `ensemble`, `posterior` and
+`change`, and 2.5 in `assessment`. Equations are counted in the order of Section 2.4: 1 and 2 are the multi-model
+averages, 3 and 4 the likelihood, and 5 the prior. `model` and `projection` put the parts together.
+"""

@@ -1,4 +1,4 @@
-"""The paper's ensemble assessment: observed counts of very-large-fire months among simulated ones."""
+"""The paper's Section 2.5: observed counts of very-large-fire months among simulated ones."""
 
 import numpy as np
 import xarray as xr
@@ -30,7 +30,7 @@ def count_distribution(p: np.ndarray) -> np.ndarray:
 def assess(
     p: xr.DataArray, had_very_large: xr.DataArray, simulations: int, rng: np.random.Generator
 ) -> tuple[xr.Dataset, xr.Dataset]:
-    """The verdict on the months that both arguments hold, and how often each count was simulated.
+    """The observed count beside quantiles of the simulated ones, and their histogram. `p` is `(draw, month)`.
 
     Drawing counts from their exact distribution is the same as tossing a coin for each month, and far faster.
     """

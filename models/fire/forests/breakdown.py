@@ -6,17 +6,19 @@ Probabilities are `(draw, month)` unless said otherwise. The first draw is the e
 import numpy as np
 import xarray as xr
 
-from firehorizon.models.fire.forests.change import along, by_calendar_month, in_years, interval, per_decade, rates
+from firehorizon.models.fire.forests.change import along, by_calendar_month, interval, per_decade, rates
 from firehorizon.models.fire.forests.posterior import COMPONENTS
+from firehorizon.models.fire.months import in_years
 from firehorizon.models.fire.options import WindowOptions
 
 
 def _climates(p: xr.DataArray, windows: WindowOptions) -> np.ndarray:
-    """`(historical or future, draw, calendar month)`."""
+    """Mean probabilities as `(historical or future, draw, calendar month)`."""
     return np.array([by_calendar_month(p, years) for years in (windows.historical_years, windows.future_years)])
 
 
 def by_month(very_large: xr.DataArray, windows: WindowOptions) -> xr.Dataset:
+    """The rates and their change in each calendar month (the paper's Figure 5)."""
     past, future = 10 * _climates(very_large, windows)
     bounds = interval("change", future[1:] - past[1:], future[0] - past[0])
     return along("calendar_month", {"calendar_month": np.arange(1, 13), **rates(past[0], future[0]), **bounds})
@@ -35,7 +37,7 @@ def by_year(large: xr.DataArray, very_large: xr.DataArray, windows: WindowOption
 
 
 def by_climate_model(very_large: xr.DataArray, shares: np.ndarray, windows: WindowOptions) -> xr.Dataset:
-    """Here `very_large` is `(climate_model, month)`, and `shares` are the models' weights."""
+    """The rates under each climate model alone, from `(climate_model, month)`, beside its weight in `shares`."""
     columns = {"climate_model": very_large["climate_model"].values, "weight": shares}
     return along("climate_model", columns | rates(*per_decade(very_large, windows)))
 
@@ -43,7 +45,7 @@ def by_climate_model(very_large: xr.DataArray, shares: np.ndarray, windows: Wind
 def by_component(
     large: xr.DataArray, conditional: xr.DataArray, very_large: xr.DataArray, windows: WindowOptions
 ) -> xr.Dataset:
-    """The change of each probability, and the part of the whole change that it brings.
+    """The change of each probability, and the part of the whole change that it brings (the paper's Figure 6).
 
     In each calendar month, the change in large-fire months is valued at the mean of the past and future shares that
     turn very large. The rest is the conditional part, so the two add up.

@@ -1,4 +1,4 @@
-"""From monthly probabilities under one scenario to the change between two climates, for any fire model."""
+"""The change in expected very-large-fire months between two climates (the end of the paper's Section 2.4)."""
 
 from collections.abc import Mapping
 
@@ -6,21 +6,10 @@ import numpy as np
 import xarray as xr
 from numpy.typing import ArrayLike
 
+from firehorizon.models.fire.months import in_years
 from firehorizon.models.fire.options import WindowOptions
 
 CENTRAL_95 = (0.025, 0.975)
-
-
-def in_years(series: xr.DataArray, years: tuple[int, int]) -> np.ndarray:
-    """These years of the last axis, `month`, folded into `(year, calendar month)`. Absent months are NaN."""
-    wanted = np.arange(f"{years[0]}-01", f"{years[1] + 1}-01", dtype="datetime64[M]")
-    held = series.coords.variables["month"].values.astype("datetime64[M]")
-    start, stop = np.searchsorted(held, [wanted[0], wanted[-1] + np.timedelta64(1, "M")])
-    values = series.values[..., start:stop]
-    if stop - start < len(wanted):
-        values = np.full((*series.shape[:-1], len(wanted)), np.nan, np.result_type(values, np.float32))
-        values[..., (held[start:stop] - wanted[0]).astype(int)] = series.values[..., start:stop]
-    return values.reshape(*series.shape[:-1], -1, 12)
 
 
 def by_calendar_month(p: xr.DataArray, years: tuple[int, int]) -> np.ndarray:
@@ -43,6 +32,7 @@ def change(p: xr.DataArray, windows: WindowOptions) -> np.ndarray:
 
 
 def rates(past: np.ndarray, future: np.ndarray) -> dict[str, np.ndarray]:
+    """The columns for the historical rate, the future rate and their difference."""
     return {"historical_months_per_decade": past, "future_months_per_decade": future, "change_mean": future - past}
 
 
@@ -55,12 +45,6 @@ def interval(name: str, draws: np.ndarray, centre: np.ndarray) -> dict[str, np.n
 def along(dim: str, columns: Mapping[str, ArrayLike]) -> xr.Dataset:
     """Columns of equal length as a dataset. The one named `dim`, if any, is its coordinate."""
     return xr.Dataset({name: (dim, values) for name, values in columns.items()})
-
-
-def is_outside(predictors: xr.DataArray, training: xr.DataArray) -> xr.DataArray:
-    """1 where any predictor lies outside its range in `training`, else 0; NaN where the predictors are."""
-    beyond = (predictors < training.min("month")) | (predictors > training.max("month"))
-    return beyond.any("predictor").where(predictors.isel(predictor=0, drop=True).notnull())
 
 
 def projection(

@@ -1,4 +1,4 @@
-"""Forests of probability estimation trees, on plain arrays. Predictors are `(predictor, ...)`."""
+"""Forests of probability estimation trees (the paper's Section 2.3). Predictors are `(predictor, ...)`."""
 
 from dataclasses import dataclass
 
@@ -20,15 +20,15 @@ class Forest:
     probability: np.ndarray
 
     def predict(self, x: np.ndarray) -> np.ndarray:
-        """Each tree's probability as `(tree, ...)`; NaN where the first predictor is."""
+        """Each tree's probability as `(tree, ...)`; NaN where any predictor is."""
         found = self._read(x, self.probability)
-        found[:, np.isnan(x[0])] = np.nan
+        found[:, np.isnan(x).any(axis=0)] = np.nan
         return found
 
     def tally(self, x: np.ndarray) -> np.ndarray:
         """How many rows of `x` end at each `(tree, node)`."""
-        places = np.arange(self.predictor.size).reshape(self.predictor.shape)
-        return np.bincount(self._read(x, places).ravel(), minlength=places.size).reshape(places.shape)
+        indices = np.arange(self.predictor.size).reshape(self.predictor.shape)
+        return np.bincount(self._read(x, indices).ravel(), minlength=indices.size).reshape(indices.shape)
 
     def _read(self, x: np.ndarray, value: np.ndarray) -> np.ndarray:
         rows = np.ascontiguousarray(x, np.float32).reshape(len(x), -1)

@@ -1,4 +1,4 @@
-"""Forests as rows of nodes, and back. Trees and nodes are numbered from 1."""
+"""Forests as rows of nodes. Trees and nodes are numbered from 1."""
 
 from collections.abc import Sequence
 
@@ -8,11 +8,22 @@ import xarray as xr
 from firehorizon.models.fire.forests.c45 import LEAF
 from firehorizon.models.fire.forests.change import along
 from firehorizon.models.fire.forests.forest import Forest
+from firehorizon.models.fire.forests.model import TreeEnsemble
+from firehorizon.models.fire.forests.posterior import COMPONENTS
 
-STORED = ("predictor_index", "threshold", "high_child", "probability")
+
+def to_nodes(model: TreeEnsemble) -> list[xr.Dataset]:
+    """The nodes of each of the fitted model's two forests."""
+    x, (large, very_large) = model.x, model.outcomes
+    return [
+        forest_nodes(model.forests[0], x, large, model.predictors).assign(component=COMPONENTS[0]),
+        forest_nodes(model.forests[1], x[:, large], very_large[large], model.predictors).assign(
+            component=COMPONENTS[1]
+        ),
+    ]
 
 
-def to_nodes(forest: Forest, x: np.ndarray, y: np.ndarray, predictors: Sequence[str]) -> xr.Dataset:
+def forest_nodes(forest: Forest, x: np.ndarray, y: np.ndarray, predictors: Sequence[str]) -> xr.Dataset:
     """Every node, with the training months `x` that reach it and the outcomes `y` among them."""
     trees, width = forest.predictor.shape
     tree, node = np.nonzero(np.arange(width) < forest.nodes[:, None])
@@ -40,15 +51,3 @@ def to_nodes(forest: Forest, x: np.ndarray, y: np.ndarray, predictors: Sequence[
         "probability": np.where(is_leaf, forest.probability[tree, node], np.nan),
     }
     return along("row", columns)
-
-
-def from_nodes(nodes: xr.Dataset) -> Forest:
-    """The forest whose `STORED` variables are `(tree, node)`, NaN where a node has none."""
-    predictor, threshold, high_child, probability = (nodes[name].values for name in STORED)
-    return Forest(
-        (~np.isnan(threshold) | ~np.isnan(probability)).sum(axis=1),
-        np.nan_to_num(predictor, nan=LEAF).astype(np.int32),
-        threshold.astype(np.float32),
-        np.nan_to_num(high_child - 1).astype(np.int32),
-        probability.astype(np.float32),
-    )

@@ -1,4 +1,4 @@
-"""Bayesian model averaging: the posterior of the weights of trees and climate models."""
+"""Bayesian model averaging: the posterior of the weights, from the likelihood and prior of Eqs. 3 to 5."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,12 +15,16 @@ COMPONENTS = ("large_fire", "very_large_given_large", "climate_model")
 _LEAST_LIKELIHOOD = 1e-7
 
 
-class Weights(NamedTuple):
-    """Weights of the large-fire trees, the conditional trees and the climate models, each `(draw, member)`."""
+class MemberWeights(NamedTuple):
+    """The paper's u_LF and u_VLF (of the two forests' trees) and v (of the climate models), each `(draw, member)`."""
 
     large: np.ndarray
     conditional: np.ndarray
     models: np.ndarray
+
+    def followed_by(self, draws: "MemberWeights") -> "MemberWeights":
+        """These weights and then `draws`, along `draw`."""
+        return MemberWeights(*map(np.concatenate, zip(self, draws, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -31,22 +35,23 @@ class Posterior:
     trees: int
     scale_reduction: np.ndarray
 
-    def mean(self) -> Weights:
+    def mean(self) -> MemberWeights:
+        """The posterior mean, as a single draw."""
         return self._split(self.draws.mean(axis=(1, 2), dtype=float)[None])
 
-    def thinned(self, size: int) -> Weights:
+    def thinned(self, size: int) -> MemberWeights:
         """This many draws, evenly spread over the chains."""
         pooled = self.draws.reshape(len(self.draws), -1)
         return self._split(pooled[:, np.linspace(0, pooled.shape[1] - 1, size).astype(int)].T)
 
-    def _split(self, weights: np.ndarray) -> Weights:
-        return Weights(*np.split(weights, [self.trees, 2 * self.trees], axis=1))
+    def _split(self, weights: np.ndarray) -> MemberWeights:
+        return MemberWeights(*np.split(weights, [self.trees, 2 * self.trees], axis=1))
 
 
 def likelihoods(
     forests: tuple[Forest, Forest], climate: np.ndarray, had_large: np.ndarray, had_very_large: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The probability of what happened, as each forest's `(month, tree, climate model)`.
+    """Eqs. 3 and 4: the probability of what happened, as each forest's `(month, tree, climate model)`.
 
     `climate` is `(predictor, scenario, climate model, month)`. Where a model's scenarios differ, they are averaged.
     """

@@ -1,4 +1,4 @@
-"""The built-in sampler of the ensemble's weights.
+"""The built-in sampler of the posterior that the paper's Eqs. 3 to 5 define.
 
 A month's likelihood is a mixture over trees and climate models. Each month carries a latent tree label, with the
 tree weights integrated out (a Pólya urn), so proposing a label costs one look-up. Climate-model labels would tie 13

@@ -1,4 +1,4 @@
-"""Simulated fire years for one set of regions, which share their weather and part of their luck.
+"""Years simulated from the paper's model for one set of regions, which share their weather and part of their noise.
 
 A month burns when a standard normal number falls below the quantile of its probability. That number has a part
 common to all regions for the year, one for the month, and one of its own: a Gaussian copula, which leaves each
@@ -15,7 +15,7 @@ import xarray as xr
 from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri, roots_hermitenorm
 
-from firehorizon.models.fire.forests.change import in_years
+from firehorizon.models.fire.months import in_years
 from firehorizon.models.fire.options import SimulationOptions
 
 OUTCOMES = ("none", "large", "very_large")
@@ -30,7 +30,7 @@ class Dependence(NamedTuple):
     month: float
     year: float
 
-    def luck(self, regions: int, years: int, rng: np.random.Generator) -> np.ndarray:
+    def uniforms(self, regions: int, years: int, rng: np.random.Generator) -> np.ndarray:
         """Correlated uniform numbers as `(region, year, calendar month)`."""
         return ndtr(
             np.sqrt(self.year) * rng.standard_normal((years, 1))
@@ -40,6 +40,7 @@ class Dependence(NamedTuple):
 
 
 def _folded(series: xr.DataArray) -> np.ndarray:
+    """The whole series as `(region, year, calendar month)`."""
     first, last = series["month"].dt.year.values[[0, -1]]
     return in_years(series, (first, last))
 
@@ -106,11 +107,11 @@ class Simulator:
         chances = self.model_weights.values[model] / is_whole.sum(axis=1)[model]
         picked = rng.choice(len(model), self.options.simulated_years, p=chances / chances.sum())
         large, very_large = (p[:, model[picked], year[picked]] for p in (large, very_large))
-        luck = self.dependence.luck(len(large), len(picked), rng)
+        uniforms = self.dependence.uniforms(len(large), len(picked), rng)
         dims = "region", "simulated_year", "calendar_month"
         return xr.Dataset(
             {
-                "severity": (dims, (luck < large).astype(np.int8) + (luck < very_large)),
+                "severity": (dims, (uniforms < large).astype(np.int8) + (uniforms < very_large)),
                 "p_very_large_fire": (dims, very_large),
                 "climate_model": ("simulated_year", odds["climate_model"].values[model[picked]]),
                 "climate_year": ("simulated_year", years[0] + year[picked]),

@@ -10,7 +10,8 @@ from tests.fire_support import build_fire, staged
 from tests.support import REAL_DATA, Warehouse, firehorizon, needs_real_data
 
 KEY = ["model", "region", "scenario"]
-PROJECTION = "vlf_projection__pet"
+PROJECTION = "vlf_projection"
+IS_PAPER = pl.col("model").str.starts_with("pet")
 FIRST, SECOND = staged()["weather"]["region"].unique().sort()
 
 
@@ -41,13 +42,13 @@ def test_the_demos_wrong_climate_model_loses_weight(demo):
 
 
 def test_no_warming_gives_no_change(tmp_path):
-    found = build_fire(tmp_path, PROJECTION, inputs=staged(warming=0))[PROJECTION]
+    found = build_fire(tmp_path, PROJECTION, inputs=staged(warming=0))[PROJECTION].filter(IS_PAPER)
     assert (found["change_mean"].abs() < 0.05 * found["historical_months_per_decade"]).all()
     assert ((found["member_change_low"] < 0) & (found["member_change_high"] > 0)).all()
 
 
 def test_breakdowns_add_up_to_the_projection(tables):
-    expected = tables[PROJECTION]["change_mean"].to_list()
+    expected = tables[PROJECTION].filter(IS_PAPER)["change_mean"].to_list()
     yearly, year = pl.col("expected_very_large_fire_months"), pl.col("year")
     sums = {
         "month": pl.sum("change_mean"),
@@ -84,7 +85,7 @@ def test_a_region_without_a_very_large_fire_in_training_is_listed_and_changes_no
     fires = staged()["fires"].filter(~training | (pl.col("area_ha") < 1000))
     built = build_fire(tmp_path, PROJECTION, inputs={"fires": fires})
     assert built["fire_region_status"]["reason"].to_list() == [None, "no very large fire in the training years"]
-    assert built[PROJECTION].equals(tables[PROJECTION].filter(region=FIRST))
+    assert built[PROJECTION].filter(IS_PAPER).equals(tables[PROJECTION].filter(IS_PAPER, region=FIRST))
 
 
 def test_a_single_climate_model_and_a_region_without_any(tmp_path):
@@ -93,7 +94,7 @@ def test_a_single_climate_model_and_a_region_without_any(tmp_path):
     assert built["bma_weights"].filter(component="climate_model").select("weight", "r_hat").rows() == [(1, 1)]
     assert built[PROJECTION].select("region", "climate_models").unique().rows() == [(FIRST, 1)]
     assert (built[PROJECTION]["change_low"] < built[PROJECTION]["change_high"]).all()
-    assert built["vlf_hindcast__pet"].filter(region=SECOND)["model"].unique().to_list() == ["pet_unweighted"]
+    assert built["vlf_hindcast"].filter(IS_PAPER, region=SECOND)["model"].unique().to_list() == ["pet_unweighted"]
     assert built["fire_region_status"]["reason"].to_list() == [None, "no usable climate model covers the region"]
 
 

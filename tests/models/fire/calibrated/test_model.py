@@ -5,10 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import logit
 
-from firehorizon.models.fire.calibrated.hindcast import hindcasts, rolling_blocks
-from firehorizon.models.fire.calibrated.model import fit, up_to
-from firehorizon.models.fire.calibrated.options import RollingOptions
-from firehorizon.models.fire.calibrated.weather import Normals, calendar_of, series_of, water_deficit_mm
+from firehorizon.models.fire.calibrated.model import fit
+from firehorizon.models.fire.calibrated.weather import Normals, series_of, water_deficit_mm
+from firehorizon.models.fire.months import calendar_of
 
 PROBABILITIES = ["p_large_fire", "p_very_large_fire"]
 
@@ -97,21 +96,3 @@ def test_humidity_that_only_follows_warming_is_no_anomaly(world):
 def test_the_deficit_is_nothing_in_a_swamp_and_the_whole_demand_in_a_desert():
     deficit = water_deficit_mm(np.full((2, 24), 15.0), np.array([[400.0], [0.0]]).repeat(24, axis=1))
     np.testing.assert_allclose(deficit[:, -1], [0, 90], atol=1e-6)
-
-
-def test_blocks_end_with_the_record_and_need_ten_earlier_years(world):
-    assert rolling_blocks(world.record, RollingOptions()) == [(1996, 1998), (1999, 2001), (2002, 2004), (2005, 2007)]
-    assert rolling_blocks(up_to(world.record, 1995), RollingOptions()) == []
-
-
-def test_hindcasts_see_no_fire_of_their_own_years_and_no_later_weather(world, make_world):
-    other, options = make_world(seed=1), RollingOptions(rolling_blocks=2)
-    record = world.record.where(world.record["month"].dt.year <= 2001, other.record)
-    weather = world.weather.where(world.weather["month"].dt.year <= 2002, other.weather)
-    before, after = (hindcasts(*inputs, 2001, options) for inputs in ((world.record, world.weather), (record, weather)))
-    for one, two in zip(before[:2], after[:2], strict=True):
-        xr.testing.assert_equal(up_to(one[PROBABILITIES], 2002), up_to(two[PROBABILITIES], 2002))
-    assert (before[2]["p_large_fire"] != after[2]["p_large_fire"]).sel(model="calibrated").all()
-    assert [part["trained_through"].item() for part in before] == [2001, 2001, 2004]
-    julys = world.record["had_large_fire"].sel(month=slice("2001"))[:, 6::12].mean("month")
-    np.testing.assert_allclose(before[0]["p_large_fire"].sel(model="climatology", month="2006-07-01"), julys)

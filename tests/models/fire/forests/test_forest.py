@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firehorizon.models.fire.forests.forest import balanced_bags, fit_forest, grow_forest
-from firehorizon.models.fire.forests.nodes import STORED, from_nodes, to_nodes
+from firehorizon.models.fire.forests.nodes import forest_nodes
 from firehorizon.models.fire.options import ForestOptions
-from firehorizon.warehouse.adapter import to_dataset, to_frame
+from firehorizon.warehouse.adapter import to_frame
 
 
 def test_bags_hold_the_rare_class_at_its_size_and_a_negative_binomial_rest():
@@ -44,7 +44,7 @@ def test_the_table_of_nodes_is_the_forest(seed, months, rate):
     x = rng.normal(size=(3, months)).round(1).astype(np.float32)
     y = rng.random(months) < rate * (1 + (x[0] > 0))
     forest = fit_forest(x, y, ForestOptions(trees=3), rng)
-    rows = to_frame(to_nodes(forest, x, y, list("abc")))
+    rows = to_frame(forest_nodes(forest, x, y, list("abc")))
     nodes = {(row["tree"], row["node"]): row for row in rows.to_dicts()}
 
     def walk(tree, values):
@@ -59,6 +59,3 @@ def test_the_table_of_nodes_is_the_forest(seed, months, rate):
     assert p.tolist() == [[walk(tree, values) for values in fresh.T] for tree in (1, 2, 3)]
     assert ((p > 0) & (p < 1)).all()
     assert rows.filter(node=1).select("months", "event_months").unique().rows() == [(months, y.sum())]
-    index = [None if name is None else "abc".index(name) for name in rows["predictor"]]
-    stored = to_dataset(rows.with_columns(predictor_index=np.array(index, float)), ["tree", "node"], STORED)
-    assert (from_nodes(stored).predict(fresh) == p).all()

@@ -5,7 +5,7 @@ from scipy import stats
 
 from firehorizon.models.fire.forests import breakdown, change
 from firehorizon.models.fire.forests.assessment import assess, count_distribution
-from firehorizon.models.fire.forests.ensemble import Ensemble, bootstrap_weights
+from firehorizon.models.fire.forests.ensemble import Members, bootstrap_weights
 from firehorizon.models.fire.forests.forest import fit_forests
 from firehorizon.models.fire.options import ForestOptions, WindowOptions
 
@@ -29,7 +29,7 @@ def test_the_average_is_the_papers_double_sum_over_the_runs_present():
     climate = rng.normal(size=(2, 3, len(MONTHS)))
     climate[:, 0], climate[:, 2, -1] = np.nan, np.nan
     weights = bootstrap_weights(5, 3, 4, rng)
-    averages = Ensemble.predict(forests, series(climate, "predictor", "climate_model")).average(weights)
+    averages = Members.predict(forests, series(climate, "predictor", "climate_model")).average(weights)
     for forest, trees, average in zip(forests, weights[:2], averages, strict=True):
         p, v = forest.predict(climate), weights.models[:, 1:] / weights.models[:, 1:].sum(axis=1, keepdims=True)
         assert average.values[:, :-1] == pytest.approx(np.einsum("di,dj,ijt->dt", trees, v, p[:, 1:, :-1]), rel=1e-5)

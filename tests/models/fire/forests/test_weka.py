@@ -12,7 +12,7 @@ import pytest
 from firehorizon.models.fire.forests.c45 import LEAF
 from firehorizon.models.fire.forests.forest import balanced_bags, grow_forest
 from firehorizon.models.fire.options import ForestOptions
-from firehorizon.warehouse.fire_series import predictor_array
+from firehorizon.warehouse.fire_forests import predictor_dataset
 
 WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
 pytestmark = pytest.mark.skipif(
@@ -63,7 +63,7 @@ def test_real_bags_give_wekas_trees(real, tmp_path):
     )
     rng, cases = np.random.default_rng(0), []
     for rows in months.partition_by("region"):
-        x = predictor_array(rows).values
+        x = predictor_dataset(rows).to_dataarray().values
         large, very_large = (rows[name].to_numpy() for name in ("had_large_fire", "had_very_large_fire"))
         for some, y in (x, large), (x[:, large], very_large[large]):
             cases += [(some, y, bag) for bag in balanced_bags(y, 7, rng)]
