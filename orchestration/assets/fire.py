@@ -1,6 +1,7 @@
 """The fire paper's method: forests, their weights, projections and simulated years."""
 
 from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -86,18 +87,16 @@ def project_fire_forests(run: Run) -> Outputs:
     if options.engine == "jags":
         run.say(jags.forewarning(options, len(regions)))
         spread = map  # JAGS compiles one model at a time, and spreads its own chains
-    pieces = defaultdict[Table, list[pl.DataFrame]](list)
-    for found in spread(project_region, regions):
-        for table, rows in found:
-            pieces[table].append(rows)
-    outputs: dict[Table, list[Rows]] = {t: [pl.concat(rows, how="vertical_relaxed")] for t, rows in pieces.items()}
+    outputs = defaultdict[Table, list[Rows]](list)
+    for table, rows in chain(*spread(project_region, regions)):
+        outputs[table].append(rows)
     climate = run.read(CLIMATE_CORRECTED)
     runs = {key: weather_array(rows, "climate_model") for key, rows in climate.group_by("region", "scenario")}
     for own in fire_sets(run):
         weather = {key: weather for key, weather in runs.items() if key[0] in own.projected}
         effects, changes = project_runs(own.record(run.read(FIRE_OCCURRENCE)), own.weather, weather, options, run.seed)
         outputs[results.VLF_PROJECTION] += changes
-        outputs.setdefault(VLF_CALIBRATED_EFFECTS, []).append(effects.sel(region=own.modelled))
+        outputs[VLF_CALIBRATED_EFFECTS].append(effects.sel(region=own.modelled))
     return outputs
 
 
