@@ -16,6 +16,8 @@ class Fold:
     """The seasons that this fold's forecasts start from."""
     training: np.ndarray
     """Whether each season may be learned from."""
+    is_operator_only: bool = False
+    """Whether only a LIM's operator is held to that, while its climatology, EOFs and trend learn from every season."""
 
 
 def years_of(months: np.ndarray) -> np.ndarray:

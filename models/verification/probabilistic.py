@@ -19,6 +19,13 @@ def crps_lognormal(observed: np.ndarray, mean: np.ndarray, sigma: np.ndarray) ->
     return observed * (2 * ndtr(score) - 1) - 2 * mean * (ndtr(score - sigma) - ndtr(-sigma * 0.5**0.5))
 
 
+def crps_normal(observed: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    """The same for a normal forecast."""
+    z = (observed - mean) / spread
+    density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
+    return spread * (z * (2 * ndtr(z) - 1) + 2 * density - 1 / np.sqrt(np.pi))
+
+
 def ranked_probability_score(cumulative: np.ndarray, is_under: np.ndarray) -> np.ndarray:
     """From the probability of lying under each edge between categories, `(edge, ...)`, and whether that happened."""
     return np.square(cumulative - is_under).sum(axis=0)

@@ -30,8 +30,8 @@ def fit_baseline(months: np.ndarray, training: np.ndarray, trend: np.ndarray | N
     design = np.eye(12)[calendar_index(months)]
     if trend is not None:
         design = np.column_stack([design, trend])
-    learned = design * training[:, None]
-    return Baseline(design, np.linalg.solve(learned.T @ learned, learned.T), training)
+    in_training = design * training[:, None]
+    return Baseline(design, np.linalg.solve(in_training.T @ in_training, in_training.T), training)
 
 
 def at_leads(values: np.ndarray, starts: np.ndarray, max_lead: int) -> np.ndarray:

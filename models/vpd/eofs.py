@@ -1,6 +1,6 @@
 """Area-weighted EOFs, refitted for any training seasons from one Gram matrix of the field."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,39 +9,65 @@ from scipy.sparse.linalg import LinearOperator, eigsh
 
 from firehorizon.models.errors import InputError
 from firehorizon.models.vpd.anomalies import Baseline
-from firehorizon.models.vpd.record import SETTING, area_shares
 
+SETTING = {"sst": "sst", "soil_moisture": "soil_moisture", "vpd": "atmosphere"}
+"""The setting that names each field's files."""
+_BY_COMPONENT = ("field", "eof", "shares", "scale", "regression")
 _FIRST_TRY = 6
 _RANK_TOLERANCE = 1e-7
 """An EOF with less of the variance than this is the rounding of single-precision input."""
 
 
+def area_shares(field: xr.DataArray) -> np.ndarray:
+    """Each cell's share of the field's area, on a regular grid."""
+    area = np.cos(np.deg2rad(field["lat"].values))
+    return area / area.sum()
+
+
 class Field:
-    """A `(month, cell)` field, with the area-weighted products of all its pairs of seasons.
+    """A `(month, cell)` field, with the area-weighted products of all its pairs of times.
 
     A fold then costs the same whatever the size of the grid.
     """
 
-    def __init__(self, name: str, seasons: xr.DataArray) -> None:
-        self.name, self.seasons, self.values = name, seasons, seasons.values
-        weighted = self.values * np.sqrt(area_shares(seasons))
+    def __init__(self, name: str, array: xr.DataArray) -> None:
+        self.name, self.array, self.values = name, array, array.values
+        weighted = self.values * np.sqrt(area_shares(array))
         self.gram = weighted @ weighted.T
 
 
 @dataclass(frozen=True)
-class Eofs:
-    """The leading EOFs of a field that is scaled to unit total variance."""
+class State:
+    """The principal components (PCs) of one or more fields' anomalies, each field scaled to unit total variance."""
 
+    baseline: Baseline
     pcs: np.ndarray
-    """`(season, eof)`, in every season. Their variance over the training seasons is `shares`."""
+    """`(time, component)`, at every time. Their variance over the training times is `shares`."""
+    field: np.ndarray
+    eof: np.ndarray
+    """Each component's number within its field, from 1."""
     shares: np.ndarray
+    scale: np.ndarray
+    """The root of the area-mean variance of each component's field."""
     regression: np.ndarray
-    """`(eof, season)`: times the field's values, this gives each pattern in the field's units per unit of its PC."""
-    scale: float
-    """The root of the anomalies' area-mean variance."""
+    """`(component, time)`: times the field's values, this gives each EOF in the field's units per unit of its PC."""
+
+    @staticmethod
+    def join(states: Sequence["State"]) -> "State":
+        """Several fields side by side."""
+        arrays = {name: np.concatenate([getattr(state, name) for state in states]) for name in _BY_COMPONENT}
+        return State(states[0].baseline, np.hstack([state.pcs for state in states]), **arrays)
+
+    def take(self, kept: np.ndarray) -> "State":
+        """Some of the components."""
+        return State(self.baseline, self.pcs[:, kept], **{name: getattr(self, name)[kept] for name in _BY_COMPONENT})
+
+    def patterns(self, field: str, values: np.ndarray) -> np.ndarray:
+        """`(component, location)`: what turns PCs into anomalies of a field, given its `values (time, location)`."""
+        return (self.regression * (self.field == field)[:, None]) @ values
 
 
-def fit_eofs(field: Field, baseline: Baseline, share: float, most: int) -> Eofs:
+def fit_eofs(field: Field, baseline: Baseline, share: float, most: int) -> State:
     """The fewest EOFs of the training anomalies that keep `share` of their variance, capped by `most` and by rank."""
     training, seasons = baseline.training, int(baseline.training.sum())
     design, estimator = baseline.design[training], baseline.estimator[:, training]
@@ -63,7 +89,8 @@ def fit_eofs(field: Field, baseline: Baseline, share: float, most: int) -> Eofs:
     regression = np.zeros((len(training), len(shares)))
     regression[training] = (vectors - design @ (estimator @ vectors)) / np.sqrt(shares * seasons)
     pcs = baseline.anomalies(field.gram @ regression) * seasons / total
-    return Eofs(pcs, shares, regression.T, np.sqrt(total / seasons))
+    names, scale = np.full(len(shares), field.name), np.full(len(shares), np.sqrt(total / seasons))
+    return State(baseline, pcs, names, np.arange(1, len(shares) + 1), shares, scale, regression.T)
 
 
 def _leading(

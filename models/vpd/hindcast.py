@@ -1,53 +1,70 @@
-"""Forecasts of the past, each from a fit that has not seen what it forecasts."""
+"""Forecasts of the past by any VPD model, each from a fit that has not seen what it forecasts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import numpy as np
 import xarray as xr
 
-from firehorizon.models.parallel import thread_map
-from firehorizon.models.verification.folds import Fold, calendar_index
+from firehorizon.models.verification.folds import Fold, blocked_folds, expanding_folds
+from firehorizon.models.verification.hindcast import over_folds
 from firehorizon.models.vpd.anomalies import at_leads
-from firehorizon.models.vpd.family import Family, Record, fit_family
-from firehorizon.models.vpd.options import Validation, VpdOptions
-from firehorizon.models.vpd.record import months_after, region_shares
-from firehorizon.models.vpd.spread import error_spread
-from firehorizon.models.vpd.terciles import Z90
-from firehorizon.models.vpd.verify import label_hindcast, make_folds
+from firehorizon.models.vpd.forecast import Model, baseline_of
+from firehorizon.models.vpd.observations import Observations
+from firehorizon.models.vpd.options import Validation, ValidationOptions, VpdOptions
 
-type Fits = list[tuple[Fold, Family]]
+CASE = ("init_month", "lead_months")
 
 
-def fit_folds(record: Record, validation: Validation, options: VpdOptions) -> Fits:
-    """Each fold of this validation, with the models that it may use."""
-    folds = make_folds(record.months, validation, options)
-    if validation == "paper":
-        whole = fit_family(record, np.ones(len(record.months), bool), options)
-        return [(fold, whole.refit_operators(fold.training)) for fold in folds]
-    return thread_map(lambda fold: (fold, fit_family(record, fold.training, options)), folds)
+def make_folds(centres: np.ndarray, validation: Validation, options: ValidationOptions) -> list[Fold]:
+    """The folds of a validation, for seasons with these centre months."""
+    if validation == "real_time":
+        return expanding_folds(centres, options.real_time_training_years)
+    folds = blocked_folds(centres, options.fold_years, options.max_lead_months)
+    if validation == "paper":  # Sect. 2.2.2 holds out the years of the starts, and no more.
+        seasons = np.arange(len(centres))
+        return [replace(fold, training=~np.isin(seasons, fold.starts), is_operator_only=True) for fold in folds]
+    return folds
 
 
 def hindcast(
-    record: Record, fits: Fits, models: Sequence[str], validation: Validation, weights: xr.DataArray, max_lead: int
+    observations: Observations, models: Mapping[str, Model], validation: Validation, options: VpdOptions
 ) -> xr.Dataset:
-    """Gridded hindcasts of models that share a baseline, ready for `verify`."""
-    leads, values = np.arange(1, max_lead + 1), record.vpd.values
-    regional = values @ region_shares(weights)
-    starts = np.concatenate([fold.starts for fold, _ in fits])
-    forecast = np.empty((len(models), len(starts), max_lead, values.shape[1]), np.float32)
-    observed = np.empty_like(forecast[0])
-    deciles = np.empty((2, *forecast.shape[:3], regional.shape[1]))
+    """Hindcasts of models that share a baseline, as anomalies about the baseline of each start's fold.
 
-    def fill(fit: tuple[Fold, Family]) -> None:
-        fold, family = fit
-        rows = fold.starts - starts[0]
-        observed[rows] = at_leads(family.baseline(models[0]).anomalies(values), fold.starts, max_lead)
-        calendar = calendar_index(months_after(record.months[fold.starts], leads))
-        for index, model in enumerate(models):
-            forecast[index, rows] = family.predict(model, values, fold.starts, leads)
-            spread = error_spread(family, model, regional, leads)[leads - 1, calendar]
-            mean = family.predict(model, regional, fold.starts, leads)
-            deciles[:, index, rows] = mean - Z90 * spread, mean + Z90 * spread
+    `forecast` and `observed` cover the cells; the variables in hPa are the regional rows of `vpd_hindcast`.
+    Observations are NaN beyond the record.
+    """
+    cells, regions, leads = observations.cells, observations.regions, options.max_lead_months
 
-    thread_map(fill, fits)
-    return label_hindcast(models, validation, record.months[starts], forecast, observed, deciles)
+    def forecast_fold(fold: Fold) -> xr.Dataset:
+        forecasts = [model(observations, fold, options) for model in models.values()]
+        baseline = baseline_of(forecasts[0], observations, fold)
+        anomaly = np.array([forecast.mean - baseline for forecast in forecasts], np.float32)
+        observed = (at_leads(observations.seasonal_vpd, fold.starts, leads) - baseline).astype(np.float32)
+        interval = np.array([forecast.interval(regions) - baseline[..., regions] for forecast in forecasts], np.float32)
+        variables = {
+            "forecast": (("model", *CASE, "cell"), anomaly[..., cells]),
+            "observed": ((*CASE, "cell"), observed[..., cells]),
+            "anomaly_hpa": (("model", *CASE, "region"), anomaly[..., regions]),
+            "observed_anomaly_hpa": ((*CASE, "region"), observed[..., regions]),
+            "p10_hpa": (("model", *CASE, "region"), interval[:, 0]),
+            "p90_hpa": (("model", *CASE, "region"), interval[:, 1]),
+        }
+        return xr.Dataset(variables, observations.labels(fold.starts, leads))
+
+    return over_validation(forecast_fold, observations, validation, options).assign_coords(model=list(models))
+
+
+def over_validation(
+    function: Callable[[Fold], xr.Dataset], observations: Observations, validation: Validation, options: VpdOptions
+) -> xr.Dataset:
+    """The results of `function` in each fold of the validation, joined by start and labelled by region."""
+    joined = over_folds(function, make_folds(observations.centres, validation, options), "init_month")
+    return joined.assign_coords(validation=validation, region=observations.region_names)
+
+
+def regional_rows(hindcasts: xr.Dataset) -> xr.Dataset:
+    """The regional part of the result of `hindcast`, where there is an observation to verify it."""
+    rows = hindcasts.drop_dims("cell")
+    return rows.where(rows["observed_anomaly_hpa"].notnull())

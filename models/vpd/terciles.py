@@ -1,15 +1,12 @@
-"""What is normal, and how a forecast of any model is set against it."""
+"""What is normal: the mean and terciles of a base period."""
 
 import numpy as np
-import xarray as xr
-from scipy.special import ndtr, ndtri
 
 from firehorizon.models.verification.folds import calendar_index, years_of
+from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import LeadOptions
-from firehorizon.models.vpd.record import region_shares, with_regions
-from firehorizon.models.vpd.verify import lead_coordinates
 
-Z90 = float(ndtri(0.9))
+TERCILES = ("below", "normal", "above")
 
 
 def base_period(months: np.ndarray, base_years: tuple[int, int]) -> np.ndarray:
@@ -28,44 +25,13 @@ def normals(values: np.ndarray, months: np.ndarray, base_years: tuple[int, int])
     return np.stack([[s.mean(axis=0), *np.quantile(s, [1 / 3, 2 / 3], axis=0)] for s in samples], axis=1)
 
 
-def _gaussian(anomaly: np.ndarray, baseline: np.ndarray, spread: np.ndarray, normal: np.ndarray) -> xr.Dataset:
-    """The values of a forecast with normal errors. Arrays are `(lead, place)`; `normal` is `(3, lead, place)`."""
-    mean, spread = baseline + anomaly, np.maximum(spread, 1e-6)
-    below, not_above = ndtr((normal[1:] - mean) / spread)
-    columns = {
-        "anomaly_hpa": anomaly,
-        "vpd_hpa": np.maximum(mean, 0),
-        "baseline_hpa": baseline,
-        "normal_hpa": normal[0],
-        "p10_hpa": anomaly - Z90 * spread,
-        "p90_hpa": anomaly + Z90 * spread,
-        "p_below": below,
-        "p_normal": not_above - below,
-        "p_above": 1 - not_above,
-    }
-    return xr.Dataset({name: (("lead_months", "place"), values) for name, values in columns.items()})
+def latest_normals(observations: Observations, options: LeadOptions) -> np.ndarray:
+    """The `normals` of the seasons after the record, as `(3, lead, location)`."""
+    valid = observations.valid_months(observations.latest.starts, options.max_lead_months)[0]
+    by_month = normals(observations.seasonal_vpd, observations.centres, options.tercile_base_years)
+    return by_month[:, calendar_index(valid)]
 
 
-def label_forecast(
-    model: str,
-    vpd: xr.DataArray,
-    weights: xr.DataArray,
-    anomaly: np.ndarray,
-    baseline: np.ndarray,
-    spread: np.ndarray,
-    options: LeadOptions,
-) -> tuple[xr.Dataset, xr.Dataset]:
-    """The regional and the gridded forecast from the last of the seasons `vpd (month, cell)`.
-
-    `anomaly` and `baseline` are `(lead, cell)`. `spread` is the standard deviation of the error, as `(lead, place)`
-    with the cells first and then the regions.
-    """
-    shares, months, cells = region_shares(weights), vpd["month"].values, vpd.sizes["cell"]
-    labels = xr.Dataset(coords=lead_coordinates(months[-1:], len(anomaly))).isel(init_month=0).assign(model=model)
-    normal = normals(with_regions(vpd.values, shares), months, options.tercile_base_years)
-    normal = normal[:, calendar_index(labels["valid_month"].values)]
-    rows = labels.merge(_gaussian(with_regions(anomaly, shares), with_regions(baseline, shares), spread, normal))
-    return (
-        rows.isel(place=slice(cells, None)).assign(region=("place", weights["region"].values)),
-        rows.isel(place=slice(cells)).assign(lat=("place", vpd["lat"].values), lon=("place", vpd["lon"].values)),
-    )
+def tercile_shares(cumulative: np.ndarray) -> np.ndarray:
+    """The three probabilities, from those of lying under the lower and the upper tercile, `(2, ...)`."""
+    return np.diff(cumulative, axis=0, prepend=0, append=1).clip(0, 1)

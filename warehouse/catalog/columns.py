@@ -16,21 +16,7 @@ INIT_MONTH = Column("init_month", "DATE", "Centre month of the observed season t
 LEAD_MONTHS = Column("lead_months", "INTEGER", "Months from `init_month` to `valid_month`.", "months", low=1)
 VALID_MONTH = Column("valid_month", "DATE", "Centre month of the three-month season that is forecast.")
 SEASON = Column("season", "VARCHAR", "The season that is forecast, or `ALL`.", allowed=(*SEASONS, "ALL"))
-VPD_MODEL = Column(
-    "model",
-    "VARCHAR",
-    "The forecast model. Act on `outlook`.",
-    allowed=(
-        "lim",
-        "lim_trend_only",
-        "lim_detrended",
-        "lim_sst_coupled",
-        "lim_vpd_only",
-        "persistence",
-        "trend_persistence",
-        "outlook",
-    ),
-)
+VPD_MODEL = Column("model", "VARCHAR", "The forecast model. Act on `outlook`; the others are references for it.")
 VALIDATION = Column(
     "validation",
     "VARCHAR",

@@ -105,6 +105,8 @@ VPD_SKILL = Table(
         ACC.but(name="acc_low", meaning="Lower bound (95% by default) of `acc`, from resampling whole years."),
         ACC.but(name="acc_high", meaning="Upper bound (95% by default) of `acc`, from resampling whole years."),
         *_ERRORS,
+        _ERRORS[1].but(name="mse_skill_low", meaning="Lower bound of `mse_skill`, from the same resamples."),
+        _ERRORS[1].but(name="mse_skill_high", meaning="Upper bound of `mse_skill`, from the same resamples."),
     ),
     _DETRENDED,
 )

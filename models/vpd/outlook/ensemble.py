@@ -4,47 +4,47 @@ import numpy as np
 import xarray as xr
 from scipy.linalg import block_diag
 
+from firehorizon.models.vpd.forecast import Lognormal
+from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import LeadOptions
-from firehorizon.models.vpd.outlook.distribution import Distribution
 from firehorizon.models.vpd.outlook.dynamics import monthly_lim, truncations
-from firehorizon.models.vpd.outlook.forecast import latest_terciles
 from firehorizon.models.vpd.outlook.model import unobserved_part
-from firehorizon.models.vpd.outlook.record import MonthlyRecord
-from firehorizon.models.vpd.outlook.skill import TERCILES
-from firehorizon.models.vpd.outlook.state import fit_state
-from firehorizon.models.vpd.verify import lead_coordinates
+from firehorizon.models.vpd.outlook.predictors import fit_predictors
+from firehorizon.models.vpd.terciles import TERCILES, latest_normals
 
 
 def ensemble(
-    record: MonthlyRecord, forecast: Distribution, members: int, options: LeadOptions, seed: int
+    observations: Observations, forecast: Lognormal, members: int, options: LeadOptions, seed: int
 ) -> xr.Dataset:
-    """Members of the latest `(lead, place)` outlook.
+    """Members of the outlook from `observations.latest`.
 
     A stochastic LIM decides which members are dry where and when. Its ranks then pick quantiles of the outlook, so
     the members of any one region and lead agree with the published probabilities.
     """
-    months = _simulate(record, members, options.max_lead_months, np.random.default_rng(seed))
+    months = _simulate(observations, members, options.max_lead_months, np.random.default_rng(seed))
     seasons = np.stack([unobserved_part(months, lead) for lead in range(1, options.max_lead_months + 1)], axis=1)
     rank = seasons.argsort(axis=0, kind="stable").argsort(axis=0)
-    vpd = forecast[:, record.cells :].quantile((rank + 0.5) / members)
-    lower, upper = latest_terciles(record, options)[..., record.cells :]
+    vpd = forecast[0, :, observations.regions].quantile((rank + 0.5) / members)
+    lower, upper = latest_normals(observations, options)[1:, :, observations.regions]
     tercile = np.array(TERCILES)[(vpd >= lower).astype(int) + (vpd > upper)]
-    labels = xr.Dataset(coords=lead_coordinates(record.centres[-1:], options.max_lead_months)).isel(init_month=0)
+    labels = xr.Dataset(coords=observations.labels(observations.latest.starts, options.max_lead_months)).isel(
+        init_month=0
+    )
     dims = ("member", "lead_months", "region")
     rows = labels.assign(vpd_hpa=(dims, vpd), tercile=(dims, tercile))
-    return rows.assign_coords(member=np.arange(1, members + 1), region=record.weights["region"].values)
+    return rows.assign_coords(member=np.arange(1, members + 1), region=observations.region_names)
 
 
-def _simulate(record: MonthlyRecord, members: int, horizon: int, rng: np.random.Generator) -> np.ndarray:
+def _simulate(observations: Observations, members: int, horizon: int, rng: np.random.Generator) -> np.ndarray:
     """What noise adds to each region's coming months, as `(member, month, region)` in hPa.
 
     A region follows the LIM's state, plus a damped remainder for what the EOFs leave out. The noise of a step is
     that of one past month, for all components and remainders together, so it keeps their dependence.
     """
-    state = fit_state(record, np.ones(len(record.months), bool))
+    state = fit_predictors(observations, np.ones(len(observations.months), bool))
     components, propagator = monthly_lim(state, truncations(state)[-1])
-    scale = state.scale @ record.shares
-    regional = (state.vpd * state.scale[state.calendar]) @ record.shares / scale[state.calendar]
+    scale = state.scale @ observations.region_shares
+    regional = (state.vpd * state.scale[state.calendar]) @ observations.region_shares / scale[state.calendar]
     loadings = np.linalg.lstsq(components, regional)[0]
     remainder = regional - components @ loadings
     memory = (remainder[1:] * remainder[:-1]).sum(axis=0) / (np.square(remainder).sum(axis=0) + 1e-12)

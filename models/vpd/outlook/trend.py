@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from firehorizon.models.verification.folds import calendar_index
+from firehorizon.models.vpd.forecast import TINY_HPA
+from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.outlook.cycle import calendar_means, harmonics, smooth
-from firehorizon.models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.outlook.neighbours import Neighbourhood
 
-TINY_HPA = 1e-4
-"""Stands in for zero wherever VPD divides or has its logarithm taken."""
 _WAVES = harmonics(2)
 _SAME_HARMONIC = np.equal.outer(*2 * [(np.arange(_WAVES.shape[1]) + 1) // 2])
 
 
 @dataclass(frozen=True)
-class Trend:
+class MonthlyLines:
     """A straight line through each calendar month, or season. Arrays are `(calendar month, cell)`.
 
     Time is the position in the record, which starts in the calendar month `first`.
@@ -39,32 +39,37 @@ class Trend:
         return self.mean[calendar] + self.slope[calendar] * self.elapsed(times)[:, None]
 
 
-def least_squares_trend(values: np.ndarray, months: np.ndarray, training: np.ndarray) -> Trend:
+def least_squares_trend(values: np.ndarray, months: np.ndarray, training: np.ndarray) -> MonthlyLines:
     """Each calendar month's own line through `values (time, cell)`."""
     times, calendar = np.flatnonzero(training), calendar_index(months[training])
     centre = calendar_means(times[:, None].astype(float), calendar)
     elapsed = times[:, None] - centre[calendar]
     slope = calendar_means(values[times] * elapsed, calendar) / calendar_means(elapsed**2, calendar)
-    return Trend(int(calendar_index(months[0])), calendar_means(values[times], calendar), slope, centre[:, 0])
+    return MonthlyLines(int(calendar_index(months[0])), calendar_means(values[times], calendar), slope, centre[:, 0])
 
 
-def moving_normal(record: MonthlyRecord, training: np.ndarray) -> tuple[Trend, np.ndarray]:
+def moving_normal(observations: Observations, training: np.ndarray) -> tuple[MonthlyLines, np.ndarray]:
     """The trend with its noise shrunk away, and the `(calendar month, cell)` standard deviation about it."""
-    fitted, times = least_squares_trend(record.vpd.values, record.months, training), np.flatnonzero(training)
-    calendar, residuals = fitted.calendar(times), record.vpd.values[times] - fitted.at(times)
-    raw, level = np.sqrt(calendar_means(residuals**2, calendar)), np.maximum(fitted.mean, TINY_HPA)
+    vpd, times = observations.vpd.values, np.flatnonzero(training)
+    fitted = least_squares_trend(vpd, observations.months, training)
+    calendar = fitted.calendar(times)
+    residuals = vpd[times] - fitted.at(times)
+    raw = np.sqrt(calendar_means(residuals**2, calendar))
+    level = np.maximum(fitted.mean, TINY_HPA)
     # Relative variability changes little from month to month. The cap keeps a constant month constant.
     scale = np.maximum(np.minimum(level * smooth(raw / level), 2 * raw), TINY_HPA)
     terms = _WAVES.T @ (fitted.slope / scale) / 12
     noise = _sampling_variance(fitted, times, residuals / scale[calendar])
-    signal, noise = (record.neighbourhood.mean(_SAME_HARMONIC @ power) + 1e-30 for power in (terms**2, noise))
+    nearby = Neighbourhood(observations.vpd)
+    signal = nearby.mean(_SAME_HARMONIC @ terms**2) + 1e-30
+    noise = nearby.mean(_SAME_HARMONIC @ noise) + 1e-30
     kept = np.maximum(1 - noise / signal, 0)
     # A year-round trend is expected of a warming climate, so weak evidence halves it rather than removes it.
     kept[0] = signal[0] / (signal[0] + noise[0])
     return replace(fitted, slope=scale * (_WAVES @ (terms * kept))), scale
 
 
-def _sampling_variance(trend: Trend, times: np.ndarray, residuals: np.ndarray) -> np.ndarray:
+def _sampling_variance(trend: MonthlyLines, times: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """Of each harmonic term of the slope, as `(term, cell)`. Months are not independent, so whole years are summed."""
     elapsed, year = trend.elapsed(times), times // 12
     influence = _WAVES[trend.calendar(times)].T * elapsed / (elapsed @ elapsed)

@@ -1,11 +1,12 @@
-"""The trend: the smoothed amplitude of the least-damped real mode, or a straight line."""
+"""The trend (Sect. 2.2.3): the smoothed amplitude of the least-damped real mode, or a straight line."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from firehorizon.models.vpd.anomalies import at_leads
+from firehorizon.models.vpd.lim.fit import Lim
 from firehorizon.models.vpd.options import LimOptions
-from firehorizon.models.vpd.state import Fit
 
 
 @dataclass(frozen=True)
@@ -20,24 +21,32 @@ class Trend:
     def method(self) -> str:
         return "linear" if self.mode is None else "mode"
 
-    def change(self, leads: np.ndarray) -> np.ndarray:
-        """How far the series is expected to move by each lead: a line goes on, and a mode's trend stays."""
-        return leads * (self.series[1] - self.series[0] if self.mode is None else 0.0)
+    def carried_forward(self, starts: np.ndarray, leads: np.ndarray) -> np.ndarray:
+        """The series as foreseen from each start, as `(start, lead)`: a line goes on, and a mode's trend stays."""
+        slope = self.series[1] - self.series[0] if self.mode is None else 0.0
+        return self.series[starts, None] + slope * leads
+
+    def forward_error(self, leads: np.ndarray) -> np.ndarray:
+        """The root mean squared error of `carried_forward` over the record, at leads 1 and up."""
+        starts = np.arange(len(self.series))
+        errors = self.carried_forward(starts, leads) - at_leads(self.series, starts, len(leads))
+        return np.sqrt(np.nanmean(np.square(errors), axis=0))
 
 
 def linear_trend(training: np.ndarray) -> Trend:
     return Trend(_standardize(np.arange(len(training)), training), None)
 
 
-def find_trend(fit: Fit, options: LimOptions) -> Trend:
+def find_trend(lim: Lim, options: LimOptions) -> Trend:
     """The trend of the least-damped real mode, or a straight line if that mode does not follow time."""
-    training = fit.state.baseline.training
+    training = lim.state.baseline.training
     line = linear_trend(training)
-    real = np.flatnonzero(fit.lim.rates.imag == 0)
+    real = np.flatnonzero(lim.operator.rates.imag == 0)
     if options.detrending == "linear" or not len(real):
         return line
-    amplitude = fit.state.pcs @ fit.lim.adjoints[real[0]].real
-    series = _standardize(_trailing_mean(amplitude, training, options.trend_smoothing_months), training)
+    amplitude = lim.state.pcs @ lim.operator.adjoints[real[0]].real
+    smoothed = _trailing_mean(amplitude, training, options.trend_smoothing_months)
+    series = _standardize(smoothed, training)
     correlation = np.mean((series * line.series)[training])
     if abs(correlation) < options.trend_min_correlation:
         return line
@@ -45,7 +54,7 @@ def find_trend(fit: Fit, options: LimOptions) -> Trend:
 
 
 def _trailing_mean(values: np.ndarray, training: np.ndarray, months: int) -> np.ndarray:
-    """Looks only back, so a start knows nothing of its future; and from a training season, only at others."""
+    """The mean of the last `months` values. At a training season, that of the training seasons among them."""
 
     def total(series: np.ndarray) -> np.ndarray:
         return np.convolve(series, np.ones(months))[: len(series)]

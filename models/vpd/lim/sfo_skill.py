@@ -1,4 +1,4 @@
-"""Whether forecasts of opportunity verify better than the others, where, and from which starts."""
+"""Whether forecasts of opportunity verify better than the others, where, and from which starts (Figs. 10 to 12)."""
 
 from dataclasses import dataclass
 
@@ -10,9 +10,8 @@ from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
 from firehorizon.models.verification.bootstrap import bounds
 from firehorizon.models.verification.folds import calendar_index, years_of
 from firehorizon.models.verification.scores import Moments, defined_shares, moments
+from firehorizon.models.vpd.observations import SEASONS, Observations
 from firehorizon.models.vpd.options import VpdOptions
-from firehorizon.models.vpd.record import region_shares
-from firehorizon.models.vpd.verify import SEASONS
 
 MIN_CASES = 10
 """Fewer forecasts than this, which overlap in time, give no useful correlation."""
@@ -49,14 +48,14 @@ class _Cases:
 
 
 def score_opportunities(
-    hindcast: xr.Dataset, sfo: xr.Dataset, weights: xr.DataArray, options: VpdOptions, seed: int
+    hindcast: xr.Dataset, sfo: xr.Dataset, observations: Observations, options: VpdOptions, seed: int
 ) -> tuple[xr.Dataset, list[xr.Dataset], xr.Dataset]:
     """Regional skill by share of starts, regional skill by class of start, and maps.
 
     The first model of `hindcast` is the unfiltered one, and only its gain is tested.
     """
-    shares, models = region_shares(weights), hindcast["model"].values
-    forecast, observed = hindcast["anomaly_hpa"].values, hindcast["observed_anomaly_hpa"].values
+    shares, models = observations.region_shares, hindcast["model"].values
+    forecast, observed = hindcast["forecast"].values, hindcast["observed"].values
     year = years_of(sfo["init_month"].values)
     year -= year[0]
     resamples = Resamples(year[-1] + 1, options.bootstrap_draws, seed)
@@ -80,14 +79,15 @@ def score_opportunities(
     map_leads = np.intersect1d(leads, options.sfo_map_leads).astype(int)
     by_share, *by_class = zip(*thread_map(regional, [(a, b) for a in leads for b in regions]), strict=True)
     maps = thread_map(mapped, [(a, b) for a in map_leads for b in regions])
-    where = {"lead_months": leads, "region": weights["region"].values}
+    where = {"lead_months": leads, "region": observations.region_names}
     skill = _label(by_share, {**where, "top_pct": tops, "score": _SCORES, "model": models})
     classes = [
         _label(scores, {**where, "score": ("starts", *_SCORES[:3]), "start_class": names}).assign(grouping=grouping)
         for scores, (grouping, (names, _)) in zip(by_class, groupings.items(), strict=True)
     ]
     axes = {**where, "lead_months": map_leads, "score": _SCORES[1:], "model": models, "cell": range(len(shares))}
-    return skill, classes, _label(maps, axes).drop_vars("cell").assign_coords(lat=weights["lat"], lon=weights["lon"])
+    position = {"lat": observations.vpd["lat"], "lon": observations.vpd["lon"]}
+    return skill, classes, _label(maps, axes).drop_vars("cell").assign_coords(position)
 
 
 def _groupings(sfo: xr.Dataset) -> dict[str, tuple[tuple[str, ...], np.ndarray]]:

@@ -1,4 +1,4 @@
-"""The linear inverse model dx/dt = Lx + noise, fitted to the covariance of a state at one lag."""
+"""The operator L of dx/dt = Lx + noise (Eq. 4), fitted to the covariance of a state at one lag."""
 
 from dataclasses import dataclass
 
@@ -6,9 +6,12 @@ import numpy as np
 
 _MAX_CONDITION = 1e10
 
+type Modes = np.ndarray | bool
+"""Whether each mode is kept by a dynamical filter (Sect. 2.2.3); True keeps them all."""
+
 
 @dataclass(frozen=True)
-class Lim:
+class Operator:
     """L by its modes, from the least damped on. Conjugates are neighbours, the positive frequency first."""
 
     rates: np.ndarray
@@ -21,23 +24,23 @@ class Lim:
     """C0."""
 
     @property
-    def operator(self) -> np.ndarray:
+    def matrix(self) -> np.ndarray:
         """L."""
         return ((self.modes * self.rates) @ self.adjoints).real
 
     @property
     def noise_covariance(self) -> np.ndarray:
         """Q, from the balance of fluctuation and dissipation."""
-        drift = self.operator @ self.covariance
+        drift = self.matrix @ self.covariance
         return -(drift + drift.T)
 
-    def propagators(self, leads: np.ndarray, kept: np.ndarray | bool = True) -> np.ndarray:
-        """G at each lead, as `(lead, component, component)`. With `kept`, the start is filtered to those modes."""
+    def propagators(self, leads: np.ndarray, kept: Modes = True) -> np.ndarray:
+        """G of Eq. 6, as `(lead, component, component)`. With `kept`, the start is filtered to those modes."""
         growth = np.exp(np.multiply.outer(leads, self.rates)) * kept
         return ((self.modes * growth[:, None, :]) @ self.adjoints).real
 
     def error_covariances(self, leads: np.ndarray) -> np.ndarray:
-        """E at each lead. Where Q has negative eigenvalues E can too, and they count as zero."""
+        """E of Eq. 10 at each lead. Where Q has negative eigenvalues E can too, and they count as zero."""
         g = self.propagators(leads)
         values, vectors = np.linalg.eigh(self.covariance - g @ self.covariance @ g.mT)
         return (vectors * np.maximum(values, 0)[:, None, :]) @ vectors.mT
@@ -53,17 +56,19 @@ def lag_covariances(state: np.ndarray, training: np.ndarray, lag: int) -> tuple[
     return known.T @ known / len(known), after.T @ before / len(before)
 
 
-def fit_lim(covariance: np.ndarray, lagged: np.ndarray, lag: int) -> Lim | None:
-    """The LIM with G(lag) = C(lag) C0⁻¹, or None if that has a growing mode or no real logarithm."""
+def fit_operator(covariance: np.ndarray, lagged: np.ndarray, lag: int) -> Operator | None:
+    """Eq. 5: L = ln(C(lag) C0⁻¹) / lag. None if that has a growing mode or no real logarithm."""
     if np.linalg.cond(covariance) > _MAX_CONDITION:
         return None
-    values, modes = np.linalg.eig(np.linalg.solve(covariance, lagged.T).T)
+    propagator = np.linalg.solve(covariance, lagged.T).T
+    values, modes = np.linalg.eig(propagator)
     is_nyquist = (values.imag == 0) & (values.real <= 0)
     if is_nyquist.any() or np.abs(values).max() >= 1 or np.linalg.cond(modes) > _MAX_CONDITION:
         return None
     rates = np.log(values.astype(complex)) / lag
     order = np.lexsort((-rates.imag, -rates.real))
     modes = modes[:, order].astype(complex)
+    # A mode's phase is arbitrary, so its largest entry is made real and positive.
     largest = modes[np.abs(modes).argmax(axis=0), np.arange(len(order))]
     modes *= np.abs(largest) / largest
-    return Lim(rates[order], modes, np.linalg.inv(modes), covariance)
+    return Operator(rates[order], modes, np.linalg.inv(modes), covariance)

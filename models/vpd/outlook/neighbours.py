@@ -5,7 +5,7 @@ import xarray as xr
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from firehorizon.models.vpd.record import area_shares
+from firehorizon.models.vpd.eofs import area_shares
 
 _EARTH_RADIUS_KM = 6371.0
 _NEIGHBOURHOOD_KM = 800.0

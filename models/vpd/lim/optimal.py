@@ -1,4 +1,4 @@
-"""Optimal growth in the detrended LIM, and how much the starts of opportunities resemble it."""
+"""Optimal growth in the detrended LIM (Eq. 13), and how much the starts of opportunities resemble it (Fig. 15)."""
 
 import numpy as np
 import xarray as xr
@@ -6,16 +6,17 @@ from numba import njit
 
 from firehorizon.models.verification.bootstrap import bounds, resample_counts
 from firehorizon.models.verification.folds import years_of
-from firehorizon.models.vpd.lim import Lim
+from firehorizon.models.vpd.lim.operator import Operator
 from firehorizon.models.vpd.options import VpdOptions
 
 _LEVELS = {"median": 0.5, "p95": 0.95}
 
 
-def optimal_growth(lim: Lim, max_months: int) -> xr.Dataset:
+def optimal_growth(operator: Operator, max_months: int) -> xr.Dataset:
     """The two greatest amplifications of the state's variance over each period, and their patterns at the best one."""
     periods, pattern = np.arange(1, max_months + 1), np.arange(2)
-    propagators = lim.propagators(periods)
+    propagators = operator.propagators(periods)
+    # The eigenvectors of GᵀG are the right singular vectors of G, and its eigenvalues the squared singular values.
     _, singular, vectors = np.linalg.svd(propagators)
     best = singular[:, :2].argmax(axis=0)
     initial = vectors[best, pattern]

@@ -1,6 +1,7 @@
 """How good the forecast distributions were: skill over climatology, coverage of the interval, and reliability."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 import xarray as xr
@@ -10,43 +11,38 @@ from firehorizon.models.verification.bootstrap import resample_counts
 from firehorizon.models.verification.folds import Fold, calendar_index, years_of
 from firehorizon.models.verification.probabilistic import ranked_probability_score, ratio_with_bounds, reliability
 from firehorizon.models.vpd.anomalies import at_leads
-from firehorizon.models.vpd.options import LeadOptions, ValidationOptions
+from firehorizon.models.vpd.forecast import EVERYWHERE, TINY_HPA, Lognormal, Model
+from firehorizon.models.vpd.hindcast import CASE, over_validation
+from firehorizon.models.vpd.observations import SEASONS, Observations
+from firehorizon.models.vpd.options import Validation, ValidationOptions, VpdOptions
 from firehorizon.models.vpd.outlook.cycle import calendar_means
-from firehorizon.models.vpd.outlook.distribution import Distribution
-from firehorizon.models.vpd.outlook.record import MonthlyRecord
-from firehorizon.models.vpd.outlook.trend import TINY_HPA
-from firehorizon.models.vpd.terciles import normals
-from firehorizon.models.vpd.verify import SEASONS, lead_coordinates
+from firehorizon.models.vpd.terciles import TERCILES, normals, tercile_shares
 
 SCALES = ("regional_mean", "cells")
-TERCILES = ("below", "normal", "above")
 SCORES = ("mse_skill", "crps_skill", "rps_skill", "coverage")
 _SCORED_SEASONS = ("DJF", "MAM", "JJA", "SON", "ALL")
 _EQUAL_ODDS = np.array([1 / 3, 2 / 3], np.float32).reshape(2, 1, 1, 1)
 _BINS = 10
-_CASE = ("init_month", "lead_months")
-
-
-def tercile_shares(cumulative: np.ndarray) -> np.ndarray:
-    """The three probabilities, from those of lying under the lower and the upper tercile, `(2, ...)`."""
-    return np.diff(cumulative, axis=0, prepend=0, append=1).clip(0, 1)
 
 
 def score_cases(
-    record: MonthlyRecord, fold: Fold, forecasts: Mapping[str, Distribution], options: LeadOptions
+    observations: Observations, models: Mapping[str, Model], validation: Validation, options: VpdOptions
 ) -> xr.Dataset:
-    """Each forecast's `loss`, climatology's `reference` loss, and regional tercile probabilities and outcomes.
+    """Each hindcast's `loss`, climatology's `reference` loss, and regional tercile probabilities and outcomes.
 
-    Terciles and climatology are those of the fold's training seasons. Losses are NaN beyond the record.
+    Terciles and climatology are those of each fold's training seasons. Losses are NaN beyond the record.
     """
-    leads, cells = options.max_lead_months, record.cells
-    labels = lead_coordinates(record.centres[fold.starts], leads)
-    scored = xr.Dataset(coords={**labels, "model": list(forecasts), "region": record.weights["region"].values})
-    calendar, values = calendar_index(scored["valid_month"].values), record.places.astype(np.float32)
-    past, past_months = values[fold.training], record.centres[fold.training]
+    return over_validation(partial(_score_fold, observations, models, options), observations, validation, options)
+
+
+def _score_fold(observations: Observations, models: Mapping[str, Model], options: VpdOptions, fold: Fold) -> xr.Dataset:
+    leads, cells = options.max_lead_months, observations.cells.stop
+    scored = xr.Dataset(coords={**observations.labels(fold.starts, leads), "model": list(models)})
+    calendar, values = calendar_index(scored["valid_month"].values), observations.seasonal_vpd.astype(np.float32)
+    past, past_months = values[fold.training], observations.centres[fold.training]
     edges = normals(past, past_months, options.tercile_base_years)[1:, calendar].astype(np.float32)
     observed = at_leads(values, fold.starts, leads)
-    shares, blank = record.shares.astype(np.float32), 0 * observed[..., cells:]
+    shares, blank = observations.region_shares.astype(np.float32), 0 * observed[..., cells:]
     is_under = np.stack([observed < edges[0], observed <= edges[1]])
 
     def by_scale(*losses: np.ndarray) -> np.ndarray:
@@ -54,31 +50,33 @@ def score_cases(
         return np.stack(scales, axis=1) + blank
 
     loss, probability = [], []
-    for forecast in forecasts.values():
+    for model in models.values():
+        forecast = model(observations, fold, options)
+        low, high = forecast.interval(EVERYWHERE)
         cumulative = forecast.cdf(edges)
-        is_covered = (forecast.quantile(0.1) <= observed) & (observed <= forecast.quantile(0.9))
+        is_covered = (low <= observed) & (observed <= high)
         rps = ranked_probability_score(cumulative, is_under)
         loss.append(by_scale(np.square(forecast.mean - observed), forecast.crps(observed), rps, is_covered))
         probability.append(tercile_shares(cumulative[..., cells:]) + blank)
     reach = slice(fold.starts[0], fold.starts[-1] + leads + 1)
-    usual = _climatology(past, calendar_index(past_months))[calendar_index(record.centres[reach])]
+    usual = _climatology(past, calendar_index(past_months))[calendar_index(observations.centres[reach])]
     errors = (np.square(usual.mean - values[reach]), usual.crps(values[reach]))
     rps = ranked_probability_score(_EQUAL_ODDS, is_under)
     reference = by_scale(*(at_leads(e, fold.starts - reach.start, leads) for e in errors), rps, np.ones_like(rps))
     return scored.assign(
-        loss=(("model", "scale", "score", *_CASE, "region"), np.stack(loss)),
-        reference=(("scale", "score", *_CASE, "region"), reference),
-        probability=(("model", "tercile", *_CASE, "region"), np.stack(probability)),
-        happened=(("tercile", *_CASE, "region"), tercile_shares(is_under[..., cells:].astype(np.float32))),
+        loss=(("model", "scale", "score", *CASE, "region"), np.stack(loss)),
+        reference=(("scale", "score", *CASE, "region"), reference),
+        probability=(("model", "tercile", *CASE, "region"), np.stack(probability)),
+        happened=(("tercile", *CASE, "region"), tercile_shares(is_under[..., cells:].astype(np.float32))),
     ).assign_coords(scale=list(SCALES), score=list(SCORES), tercile=list(TERCILES))
 
 
-def _climatology(values: np.ndarray, calendar: np.ndarray) -> Distribution:
-    """The lognormal with each season's mean and variance, `(calendar month, place)`."""
+def _climatology(values: np.ndarray, calendar: np.ndarray) -> Lognormal:
+    """The lognormal with each season's mean and variance, `(calendar month, location)`."""
     mean = calendar_means(values, calendar)
     variance = calendar_means(np.square(values - mean[calendar]), calendar)
     mean, variance = mean.astype(np.float32), variance.astype(np.float32)
-    return Distribution.of(np.zeros_like(mean), mean, variance / np.square(mean + TINY_HPA))
+    return Lognormal.of(np.zeros_like(mean), mean, variance / np.square(mean + TINY_HPA))
 
 
 def skill_table(scored: xr.Dataset, options: ValidationOptions, seed: int) -> xr.Dataset:

@@ -1,0 +1,92 @@
+"""The skill of any model's mean forecast, by region and by cell, with bounds from resampling whole years."""
+
+import numpy as np
+import xarray as xr
+
+from firehorizon.models.parallel import thread_map
+from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
+from firehorizon.models.verification.bootstrap import bounds, tail_draws
+from firehorizon.models.verification.folds import calendar_index, years_of
+from firehorizon.models.verification.scores import Moments, defined_shares, moments
+from firehorizon.models.vpd.observations import SEASONS, Observations
+from firehorizon.models.vpd.options import ValidationOptions
+
+MIN_CASES = 3
+
+type Scores = dict[str, np.ndarray]
+
+
+def score(
+    hindcasts: xr.Dataset, observations: Observations, options: ValidationOptions, seed: int
+) -> tuple[xr.Dataset, list[xr.Dataset]]:
+    """Score the result of `hindcast` by lead and season: by region and, in the first validation only, by cell."""
+    is_mapped = hindcasts["validation"].item() == options.validations[0]
+    cells = np.flatnonzero(observations.region_shares.any(axis=1) | is_mapped)
+    shares = observations.region_shares[cells]
+    valid = hindcasts["valid_month"].values
+    year = years_of(valid) - years_of(valid).min()
+    is_verified = ~np.isnan(hindcasts["observed"].values[..., 0])
+    resamples = Resamples(year[is_verified].max() + 1, options.bootstrap_draws, seed)
+
+    def score_lead(lead: int) -> list[tuple[Scores, Scores]]:
+        forecast = hindcasts["forecast"].values[:, :, lead].take(cells, axis=2)
+        observed = hindcasts["observed"].values[:, lead].take(cells, axis=1)
+        season = calendar_index(valid[:, lead])
+        scores = []
+        for is_chosen in [*(season == index for index in range(12)), True]:
+            group = np.where(is_chosen & is_verified[:, lead], year[:, lead], -1)
+            yearly = moments(forecast, observed, group, resamples.years)
+            scores.append(_score_cases(yearly, resamples, shares, options.confidence))
+        return scores
+
+    by_lead = thread_map(score_lead, range(valid.shape[1]))
+    labels = hindcasts.drop_dims(["init_month", "cell", "region"]).assign_coords(season=[*SEASONS, "ALL"])
+
+    def table(side: int, dim: str) -> xr.Dataset:
+        dims = ("lead_months", "season", "model", dim)
+        columns = {name: [[pair[side][name] for pair in lead] for lead in by_lead] for name in by_lead[0][0][side]}
+        return labels.assign({name: (dims, np.array(values)) for name, values in columns.items()})
+
+    regional = table(0, "region").assign_coords(region=observations.region_names)
+    position = {"lat": observations.vpd["lat"], "lon": observations.vpd["lon"]}
+    return regional, [table(1, "cell").assign_coords(position)] if is_mapped else []
+
+
+def _score_cases(yearly: Moments, resamples: Resamples, shares: np.ndarray, confidence: float) -> tuple[Scores, Scores]:
+    """Scores by `(model, region)` and by `(model, cell)`; NaN where the observations do not vary."""
+    pooled = yearly.pooled()
+    variance = pooled.variance[0] if pooled.cases >= MIN_CASES else np.full(len(shares), np.nan)
+    blank = 0 * variance
+    shares = defined_shares(shares, variance)
+
+    def regional(values: np.ndarray) -> np.ndarray:
+        return np.nan_to_num(values) @ shares
+
+    resampled_acc, failures = pool_acc(resamples, yearly, shares)
+    acc_low, acc_high = np.clip(bounds(resampled_acc, confidence), -1, 1)
+    ratio_low, ratio_high = bounds(_resampled_error_ratio(yearly, resamples, shares), confidence)
+    by_region = {
+        "acc": np.clip(regional(pooled.acc), -1, 1),
+        "acc_low": acc_low,
+        "acc_high": acc_high,
+        "rmse_normalized": np.sqrt(regional(pooled.mse) / regional(variance)),
+        "mse_skill": 1 - regional(pooled.mse) / regional(pooled.mean_square),
+        "mse_skill_low": 1 - ratio_high,
+        "mse_skill_high": 1 - ratio_low,
+    }
+    by_cell = {
+        "acc": pooled.acc + blank,
+        "is_significant": failures <= tail_draws(resamples.draws, confidence),
+        "rmse_normalized": np.sqrt(pooled.mse / variance),
+        "mse_skill": 1 - pooled.mse / (pooled.mean_square + blank),
+    }
+    return by_region, by_cell
+
+
+def _resampled_error_ratio(yearly: Moments, resamples: Resamples, shares: np.ndarray) -> np.ndarray:
+    """A region's squared error over that of the baseline in every resample, as `(model, region, draw)`."""
+    regional = Moments(yearly.cases, yearly.sums @ shares)
+    cases = yearly.cases[:, None, None]
+    errors = np.tensordot((regional.mse * cases).astype(np.float32), resamples.counts, axes=(0, 1))
+    baseline = np.tensordot((regional.mean_square * cases).astype(np.float32), resamples.counts, axes=(0, 1))
+    return errors / (baseline + 1e-20)

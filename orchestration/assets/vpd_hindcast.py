@@ -1,0 +1,53 @@
+"""The verification of every VPD model."""
+
+import polars as pl
+
+from firehorizon.models.vpd.distribution_skill import reliability_table, score_cases, skill_table
+from firehorizon.models.vpd.hindcast import hindcast, make_folds, regional_rows
+from firehorizon.models.vpd.lim.diagnostics import validity
+from firehorizon.models.vpd.lim.models import DETRENDED_MODELS, PAPER_MODELS
+from firehorizon.models.vpd.options import VpdOptions
+from firehorizon.models.vpd.outlook.real_time import real_time_means
+from firehorizon.models.vpd.registry import MODELS
+from firehorizon.models.vpd.skill import score
+from firehorizon.orchestration.assets.vpd_inputs import INPUTS, read_observations
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.catalog.vpd import VPD_HINDCAST, VPD_SKILL, VPD_SKILL_GRID
+from firehorizon.warehouse.catalog.vpd_diagnostics import VPD_LIM_FITS
+from firehorizon.warehouse.catalog.vpd_outlook import (
+    VPD_OUTLOOK_REAL_TIME_GRID,
+    VPD_OUTLOOK_RELIABILITY,
+    VPD_OUTLOOK_SKILL,
+)
+from firehorizon.warehouse.steps import Outputs, Rows, Run, step
+
+_TABLES = (
+    *(VPD_HINDCAST, VPD_SKILL, VPD_SKILL_GRID, VPD_LIM_FITS),
+    *(VPD_OUTLOOK_SKILL, VPD_OUTLOOK_RELIABILITY, VPD_OUTLOOK_REAL_TIME_GRID),
+)
+
+
+@step("vpd", "vpd", reads=INPUTS, writes=_TABLES, options=[VpdOptions], is_seeded=True)
+def hindcast_vpd(run: Run) -> Outputs:
+    """Hindcasts every VPD model on held-out years, in each validation, and scores it."""
+    options, observations = run.options(VpdOptions), read_observations(run)
+    rows: dict[Table, list[Rows]] = {table: [] for table in _TABLES}
+    fits = validity(observations, "whole_record", [observations.latest], options)
+    for validation in options.validations:
+        seed = run.seed("bootstrap", validation)
+        others = {} if validation == "paper" else {name: m for name, m in MODELS.items() if name not in PAPER_MODELS}
+        with_trend = {name: model for name, model in PAPER_MODELS.items() if name not in DETRENDED_MODELS}
+        for models in (with_trend | others, DETRENDED_MODELS):
+            hindcasts = hindcast(observations, models, validation, options)
+            regional, gridded = score(hindcasts, observations, options, seed)
+            rows[VPD_HINDCAST].append(regional_rows(hindcasts))
+            rows[VPD_SKILL].append(regional)
+            rows[VPD_SKILL_GRID] += gridded
+        fits += validity(observations, validation, make_folds(observations.centres, validation, options), options)
+        if others:
+            scored = score_cases(observations, others, validation, options)
+            rows[VPD_OUTLOOK_SKILL].append(skill_table(scored, options, seed))
+            rows[VPD_OUTLOOK_RELIABILITY].append(reliability_table(scored))
+    rows[VPD_LIM_FITS].append(pl.DataFrame(fits))
+    rows[VPD_OUTLOOK_REAL_TIME_GRID].append(real_time_means(observations, options))
+    return rows
