@@ -15,9 +15,10 @@ from xeofs.single import EOF
 from benchmarks.harness import Row, timed
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.folds import Fold
-from firehorizon.models.vpd.family import Record, evolve, fit_full
+from firehorizon.models.vpd.hindcast import make_folds
+from firehorizon.models.vpd.lim.pair import fit_with_trend
+from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import VpdOptions
-from firehorizon.models.vpd.verify import make_folds
 
 MONTHS, LEADS = 768, np.arange(1, 19)
 GRIDS = {
@@ -49,11 +50,11 @@ def synthetic_fields() -> Fields:
 
 
 def ours(fields: Fields, folds: list[Fold]) -> np.ndarray:
-    record = Record(fields)
+    record = Observations(fields)
 
     def one(fold: Fold) -> np.ndarray:
-        fit = fit_full(record, fold.training, _OPTIONS)
-        return evolve(fit, fold.starts, LEADS) @ fit.state.patterns("vpd", record.vpd.values)
+        fit = fit_with_trend(record, fold.training, _OPTIONS)
+        return fit.predict(record.seasonal_vpd, fold.starts, LEADS)
 
     return np.concatenate(thread_map(one, folds))
 
@@ -94,8 +95,8 @@ def measure() -> list[Row]:
     fields = synthetic_fields()
     folds = make_folds(fields["vpd"]["month"].values[1:-1], "cross_validated", _OPTIONS)
     ours_seconds, mine = timed(lambda: ours(fields, folds), repeats=3)
-    record = Record(fields)
-    kept = [fit_full(record, fold.training, _OPTIONS).state.field.tolist() for fold in folds]
+    record = Observations(fields)
+    kept = [fit_with_trend(record, fold.training, _OPTIONS).state.field.tolist() for fold in folds]
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         peer(fields, folds[:1], kept)
         peer_seconds, theirs = timed(lambda: peer(fields, folds, kept))

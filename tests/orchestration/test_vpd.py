@@ -9,7 +9,8 @@ from firehorizon.models.errors import InputError
 from tests.vpd_support import build_vpd, planted_fields, planted_trend
 
 QUICK = {"max_lead_months": 6, "validations": ["cross_validated"]}
-FORECAST, HINDCAST = "vpd_forecast__lim", "vpd_hindcast__lim"
+FORECAST, HINDCAST = "vpd_forecast", "vpd_hindcast"
+EVERY_STEP = (FORECAST, HINDCAST, "vpd_sfo", "vpd_modes")
 
 
 def month(text):
@@ -34,12 +35,12 @@ def fields():
 
 @pytest.fixture(scope="module")
 def tables(fields, tmp_path_factory):
-    return build_vpd(tmp_path_factory.mktemp("vpd"), fields, FORECAST, max_lead_months=6)
+    return build_vpd(tmp_path_factory.mktemp("vpd"), fields, *EVERY_STEP, max_lead_months=6)
 
 
 def test_a_thirty_year_record_gives_every_model_in_every_validation(tables):
-    skill = tables["vpd_skill__lim"]
-    assert len(skill) == 6 * 3 * 2 * 13 * 6
+    skill = tables["vpd_skill"]
+    assert len(skill) == (6 * 3 + 2 * 2) * 2 * 13 * 6
     assert skill.null_count().sum_horizontal().item() == 0
     assert tables[HINDCAST].filter(validation="real_time")["init_month"].min() == month("2000-01")
     assert set(tables[FORECAST]["init_month"]) == {month("2009-11")}
@@ -48,8 +49,8 @@ def test_a_thirty_year_record_gives_every_model_in_every_validation(tables):
 
 def test_changing_what_a_forecast_verifies_against_does_not_change_it(fields, tables, tmp_path):
     # A fold's last start is December 2003. From lead 3 on it verifies against February to July 2004.
-    after = build_vpd(tmp_path, changed(fields, "2004-02", "2004-07"), HINDCAST, max_lead_months=6)
-    fits = tables["vpd_lim_fits__folds"].filter(validation="cross_validated", model="lim")
+    after = build_vpd(tmp_path, changed(fields, "2004-02", "2004-07"), HINDCAST, "vpd_sfo", max_lead_months=6)
+    fits = tables["vpd_lim_fits"].filter(validation="cross_validated", model="lim")
     assert month("2004-01") in fits["first_init_month"]
     assert fits.filter(first_init_month=month("2000-01"))["trend_method"].item() == "mode"
     exposed = (pl.col("init_month") <= month("2003-12")) & (pl.col("valid_month") >= month("2004-01"))
@@ -118,7 +119,7 @@ def test_the_published_operator_and_eofs_give_the_published_forecast(fields, tab
         state.append(np.average(anomalies[-1] * pattern, weights=area) / scale)
         scaled[name, eof] = pattern * scale * (name == "vpd")
     propagator = tables["vpd_operator"].filter(model="lim")["propagator"].to_numpy().reshape(len(state), -1)
-    published = tables["vpd_forecast_grid__lim"].filter(model="lim", lead_months=3)["anomaly_hpa"]
+    published = tables["vpd_forecast_grid"].filter(model="lim", lead_months=3)["anomaly_hpa"]
     np.testing.assert_allclose(propagator @ state @ np.array(list(scaled.values())), published, atol=1e-4)
 
 
@@ -134,11 +135,17 @@ def test_awkward_fields_give_whole_tables(fields, tmp_path):
     vpd = fields["vpd"].copy(data=fields["vpd"].values[:, np.arange(12) // 6 * 11])
     vpd[vpd["month"].dt.month.isin([12, 1, 2]).values, 0] = 0
     atlantic = fields["sst"].assign_coords(lon=fields["sst"]["lon"] + 110)
-    built = build_vpd(tmp_path, {"sst": atlantic, "vpd": vpd}, FORECAST, vpd_variance_share=1, **QUICK)
-    assert built["vpd_lim_fits__whole"].select("soil_moisture_eofs", pl.col("vpd_eofs") <= 3).rows() == [(0, True)] * 2
-    for name in (FORECAST, HINDCAST, "vpd_skill__lim", "vpd_skill_grid__lim", "vpd_forecast_grid__lim"):
+    built = build_vpd(tmp_path, {"sst": atlantic, "vpd": vpd}, *EVERY_STEP, vpd_variance_share=1, **QUICK)
+    assert (
+        built["vpd_lim_fits"]
+        .filter(validation="whole_record")
+        .select("soil_moisture_eofs", pl.col("vpd_eofs") <= 3)
+        .rows()
+        == [(0, True)] * 2
+    )
+    for name in (FORECAST, HINDCAST, "vpd_skill", "vpd_skill_grid", "vpd_forecast_grid"):
         assert built[name].null_count().sum_horizontal().item() == 0
-    assert len(built["vpd_skill_grid__lim"].filter(model="lim", season="DJF", lead_months=3)) == 11
+    assert len(built["vpd_skill_grid"].filter(model="lim", season="DJF", lead_months=3)) == 11
     assert built["vpd_sfo"]["nino34_c"].is_null().all()
     assert set(built["vpd_sfo_classes"]["grouping"]) == {"starting_season"}
 
@@ -149,7 +156,7 @@ def test_inputs_that_end_in_different_months_say_where_the_forecast_starts(field
     built = build_vpd(tmp_path, ragged, FORECAST, say=said.append, **QUICK)
     assert set(built[FORECAST]["init_month"]) == {month("2009-02")}
     assert any("`vpd.soil_moisture` first, in 2009-03" in line and "centred on 2009-02" in line for line in said)
-    assert built["vpd_left_out__lim"].select("input", "count").rows() == [
+    assert built["vpd_left_out__months"].select("input", "count").rows() == [
         ("atmosphere", 9),
         ("atmosphere", 120),
         ("soil_moisture", 120),

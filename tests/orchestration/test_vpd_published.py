@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from firehorizon.models.vpd.verify import SEASONS
+from firehorizon.models.vpd.observations import SEASONS
 from tests.support import REAL_DATA, needs_real_data
 
 

@@ -7,8 +7,8 @@ from xeofs.single import EOF
 
 from firehorizon.models.vpd.anomalies import fit_baseline
 from firehorizon.models.vpd.eofs import Field, fit_eofs
-from firehorizon.models.vpd.lim import fit_lim, lag_covariances
-from firehorizon.models.vpd.optimal import optimal_growth
+from firehorizon.models.vpd.lim.operator import fit_operator, lag_covariances
+from firehorizon.models.vpd.lim.optimal import optimal_growth
 from tests.vpd_support import on_grid, simulate
 
 
@@ -39,14 +39,14 @@ def fitted():
     state = simulate(3000)
     covariance, lagged = lag_covariances(state, np.ones(3000, bool), 3)
     matched = (3000 * covariance - state[-3:].T @ state[-3:]) / 2996, 2997 * lagged / 2996
-    return fit_lim(*matched, 3), STLIM(state.T, 3)
+    return fit_operator(*matched, 3), STLIM(state.T, 3)
 
 
 @pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 def test_operator_propagators_and_noise_agree_with_linear_inverse_model(fitted):
     lim, oracle = fitted
     leads = np.arange(1, 19)
-    np.testing.assert_allclose(lim.operator, oracle.dynamical_operator_L(), atol=1e-12)
+    np.testing.assert_allclose(lim.matrix, oracle.dynamical_operator_L(), atol=1e-12)
     np.testing.assert_allclose(lim.propagators(leads), oracle.propagation_operator_G(leads).real, atol=1e-12)
     np.testing.assert_allclose(lim.noise_covariance, oracle.noise_covariance_Q()[4], atol=1e-12)
 

@@ -5,45 +5,47 @@ import pytest
 from scipy.linalg import expm
 
 from firehorizon.models.errors import InputError
-from firehorizon.models.vpd import diagnostics
+from firehorizon.models.verification.folds import Fold
 from firehorizon.models.vpd.anomalies import fit_baseline
-from firehorizon.models.vpd.eofs import Field
-from firehorizon.models.vpd.family import Record, fit_family, mode_shares
-from firehorizon.models.vpd.lim import fit_lim, lag_covariances
+from firehorizon.models.vpd.eofs import Field, State
+from firehorizon.models.vpd.forecast import EVERYWHERE
+from firehorizon.models.vpd.lim import diagnostics
+from firehorizon.models.vpd.lim.fit import fit_lim, fit_state
+from firehorizon.models.vpd.lim.models import with_trend
+from firehorizon.models.vpd.lim.operator import fit_operator, lag_covariances
+from firehorizon.models.vpd.lim.opportunities import signal_to_noise
+from firehorizon.models.vpd.lim.optimal import _quantiles
+from firehorizon.models.vpd.lim.pair import fit_pair
 from firehorizon.models.vpd.nino import nino34
-from firehorizon.models.vpd.opportunities import signal_to_noise
-from firehorizon.models.vpd.optimal import _quantiles
-from firehorizon.models.vpd.options import LimOptions
-from firehorizon.models.vpd.spread import error_spread
-from firehorizon.models.vpd.state import State, fit_operator, fit_state
+from firehorizon.models.vpd.observations import Observations
+from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.terciles import base_period
 from tests.vpd_support import COVARIANCE, NOISE, OPERATOR, on_grid, planted_fields, planted_trend, simulate
 
-ALL_VARIANCE = LimOptions(sst_variance_share=0.97, vpd_variance_share=0.97)
+ALL_VARIANCE = VpdOptions(sst_variance_share=0.97, vpd_variance_share=0.97)
 
 
 def unsmoothed(fields):
     """Running means bias decay times, so these tests fit the months themselves."""
-    record = Record(fields)
-    record.fields = {name: Field(name, field[1:-1]) for name, field in fields.items()}
-    record.vpd = record.fields["vpd"].seasons
+    record = Observations(fields)
+    record.seasonal = {name: Field(name, field[1:-1]) for name, field in fields.items()}
     return record
 
 
 def whole(record, options=ALL_VARIANCE):
-    return fit_family(record, np.ones(len(record.months), bool), options)
+    return fit_pair(record, record.latest, options)
 
 
 def state_of(pcs, fields):
     eof = np.array([fields[: index + 1].count(name) for index, name in enumerate(fields)])
     ones = np.ones(len(fields))
-    return State(None, np.array(fields), eof, 0.5**eof, ones, pcs, np.linalg.pinv(pcs))
+    return State(None, pcs, np.array(fields), eof, 0.5**eof, ones, np.linalg.pinv(pcs))
 
 
 @pytest.fixture(scope="module")
 def long_run():
     state = simulate(40_000)
-    return state, fit_operator(state_of(state, ["sst", "sst", "vpd", "vpd"]), np.ones(len(state), bool), 3)
+    return state, fit_lim(state_of(state, ["sst", "sst", "vpd", "vpd"]), np.ones(len(state), bool), 3)
 
 
 @pytest.fixture(scope="module")
@@ -55,8 +57,8 @@ def century():
 
 
 def test_the_operator_and_the_noise_are_recovered(long_run):
-    lim = long_run[1].lim
-    np.testing.assert_allclose(lim.operator, OPERATOR, atol=0.02)
+    lim = long_run[1].operator
+    np.testing.assert_allclose(lim.matrix, OPERATOR, atol=0.02)
     np.testing.assert_allclose(lim.noise_covariance, NOISE, atol=0.03)
     step = expm(6 * OPERATOR)
     np.testing.assert_allclose(
@@ -67,7 +69,7 @@ def test_the_operator_and_the_noise_are_recovered(long_run):
 def test_expected_skill_comes_true_and_opportunities_score_higher(long_run):
     state, fit = long_run
     ratio = signal_to_noise(fit, state[:, 2:], np.full((2, 1), 0.5), np.array([6]))[:-6, 0, 0]
-    forecast, observed = (state @ fit.lim.propagators(np.array([6]))[0].T)[:-6, 2:], state[6:, 2:]
+    forecast, observed = (state @ fit.operator.propagators(np.array([6]))[0].T)[:-6, 2:], state[6:, 2:]
     is_sfo, skill = ratio > np.quantile(ratio, 0.85), []
     for chosen in (is_sfo, ~is_sfo):
         skill.append(np.corrcoef(forecast[chosen].ravel(), observed[chosen].ravel())[0, 1])
@@ -76,16 +78,16 @@ def test_expected_skill_comes_true_and_opportunities_score_higher(long_run):
 
 
 def test_modes_and_subspaces_are_recovered_through_the_grids(century):
-    _, family = century
-    modes = diagnostics.modes(family, "lim_detrended")
+    _, pair = century
+    modes = diagnostics.modes(pair, pair.detrended)
     assert modes["subspace"].values.tolist() == ["sst_coupled"] * 2 + ["vpd_only"] * 2
     np.testing.assert_allclose(modes["e_folding_months"], [14, 14, 4, 3], rtol=0.3)
     np.testing.assert_allclose(modes["period_months"][:2], 48, rtol=0.15)
-    assert mode_shares(family.detrended, "sst")[2:].max() < 0.05
+    assert pair.detrended.mode_shares("sst")[2:].max() < 0.05
 
 
 def test_a_linear_system_passes_the_tau_test(century):
-    test = diagnostics.tau_test(century[1], "lim")
+    test = diagnostics.tau_test(century[1].with_trend)
     np.testing.assert_allclose(test["predicted_autocorrelation"], test["observed_autocorrelation"], atol=0.06)
     assert test["operator_change"].sel(lag_months=3) < 1e-12
 
@@ -94,26 +96,23 @@ def test_spread_follows_the_seasons_and_includes_what_the_eofs_leave_out():
     fields = planted_fields(years=120)
     is_summer = fields["vpd"]["month"].dt.month.isin([5, 6, 7, 8, 9]).values[:, None]
     fields["vpd"] += np.random.default_rng(5).normal(size=fields["vpd"].shape) * np.where(is_summer, 4, 0.1)
-    record, training = Record(fields), np.arange(1438) < 600
-    family = fit_family(record, training, LimOptions(vpd_variance_share=0.3))
-    values, starts = record.vpd.values, np.arange(600, 1432)
-    spread = error_spread(family, "lim", values, np.array([6]))[0]
-    errors = (
-        family.predict("lim", values, starts, np.array([6]))[:, 0]
-        - family.baseline("lim").anomalies(values)[starts + 6]
-    )
-    for month in (0, 6):
-        assert np.sqrt(np.mean((errors / spread[month])[(starts + 7) % 12 == month] ** 2)) == pytest.approx(1, abs=0.25)
-    assert (spread[6] > 1.5 * spread[0]).all()
+    record, starts = Observations(fields), np.arange(600, 1432)
+    forecast = with_trend(record, Fold(starts, np.arange(1438) < 600), VpdOptions(vpd_variance_share=0.3))
+    spread, errors = forecast.spread(EVERYWHERE)[:, 5], forecast.mean[:, 5] - record.seasonal_vpd[starts + 6]
+    january, july = ((starts + 7) % 12 == month for month in (0, 6))
+    for chosen in (january, july):
+        assert np.sqrt(np.mean((errors / spread)[chosen] ** 2)) == pytest.approx(1, abs=0.25)
+    assert (spread[july][0] > 1.5 * spread[january][0]).all()
 
 
 def test_a_curved_trend_is_recovered_better_than_by_a_line():
     record = unsmoothed(planted_fields(years=64, trend=1.5))
-    family, line = whole(record), whole(record, LimOptions(detrending="linear"))
+    pair, line = whole(record), whole(record, VpdOptions(detrending="linear"))
     truth = planted_trend(768)[1:-1]
-    assert (family.trend.method, line.trend.method) == ("mode", "linear")
-    assert np.std(family.trend.series - truth) < 0.5 * np.std(line.trend.series - truth)
-    np.testing.assert_allclose(family.baseline("lim_detrended").coefficients(record.vpd.values)[-1], 1.5, atol=0.3)
+    assert (pair.trend.method, line.trend.method) == ("mode", "linear")
+    assert np.std(pair.trend.series - truth) < 0.5 * np.std(line.trend.series - truth)
+    pattern = pair.detrended.state.baseline.coefficients(record.seasonal["vpd"].values)[-1]
+    np.testing.assert_allclose(pattern, 1.5, atol=0.3)
 
 
 def test_a_record_without_a_trend_has_no_trend_mode(century):
@@ -126,25 +125,25 @@ def test_a_record_without_a_trend_has_no_trend_mode(century):
 def test_an_invalid_mode_is_dropped_or_refused(invalid):
     pcs = np.column_stack([simulate(600), invalid])
     training = np.ones(600, bool)
-    assert fit_lim(*lag_covariances(pcs, training, 3), 3) is None
-    fit = fit_operator(state_of(pcs, ["sst", "sst", "vpd", "vpd", "vpd"]), training, 3)
+    assert fit_operator(*lag_covariances(pcs, training, 3), 3) is None
+    fit = fit_lim(state_of(pcs, ["sst", "sst", "vpd", "vpd", "vpd"]), training, 3)
     assert fit.state.eof.tolist() == [1, 2, 1, 2]
     with pytest.raises(InputError, match=r"vpd\.lag_months"):
-        fit_operator(state_of(pcs[:, [0, 4]], ["sst", "vpd"]), training, 3)
+        fit_lim(state_of(pcs[:, [0, 4]], ["sst", "vpd"]), training, 3)
 
 
 def test_a_fold_with_no_valid_fit_takes_a_shorter_lag():
     noise = np.random.default_rng(0).normal(size=605)
     pcs = np.column_stack([simulate(600)[:, 0], np.convolve(noise, [1, 1, 1, -0.2, -0.2, -0.2], "valid")])
-    assert fit_operator(state_of(pcs, ["sst", "vpd"]), np.arange(600) > 48, 3).lag == 2
+    assert fit_lim(state_of(pcs, ["sst", "vpd"]), np.arange(600) > 48, 3).lag == 2
 
 
 def test_the_state_is_capped_by_rank_and_by_the_length_of_the_record():
     noise = np.random.default_rng(0).normal(size=(240, 12))
     grids = {"sst": noise, "vpd": np.tile(noise[:, :2], 6)}
     fields = [Field(name, on_grid(values, [0, 1, 2], [0, 1, 2, 3])) for name, values in grids.items()]
-    baseline = fit_baseline(fields[0].seasons["month"].values, np.ones(240, bool))
-    state = fit_state(fields, baseline, LimOptions(sst_variance_share=1, vpd_variance_share=1))
+    baseline = fit_baseline(fields[0].array["month"].values, np.ones(240, bool))
+    state = fit_state(fields, baseline, VpdOptions(sst_variance_share=1, vpd_variance_share=1))
     assert state.field.tolist() == ["sst"] * 8 + ["vpd"] * 2
 
 

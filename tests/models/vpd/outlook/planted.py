@@ -3,7 +3,10 @@
 import numpy as np
 import xarray as xr
 
-from firehorizon.models.vpd.outlook.record import MonthlyRecord
+from firehorizon.models.vpd.observations import Observations
+from firehorizon.models.vpd.outlook.model import outlook, trend_persistence
+
+MODELS = {"outlook": outlook, "trend_persistence": trend_persistence}
 
 
 def red_noise(rng, shape, memory):
@@ -44,4 +47,4 @@ def record_of(fields):
     vpd = fields["vpd"]
     areas = np.stack([np.ones(vpd.sizes["cell"]), np.arange(vpd.sizes["cell"]) == 0])
     coords = {"region": ["all", "first"], "lat": vpd["lat"], "lon": vpd["lon"]}
-    return MonthlyRecord(fields, xr.DataArray(areas, coords, ("region", "cell")))
+    return Observations(fields, xr.DataArray(areas, coords, ("region", "cell")))

@@ -2,24 +2,24 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from firehorizon.models.vpd.options import LeadOptions
+from firehorizon.models.vpd.issue import issue
+from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.ensemble import ensemble
-from firehorizon.models.vpd.outlook.forecast import label_latest, latest_fold
 from firehorizon.models.vpd.outlook.model import outlook
 from tests.models.vpd.outlook.planted import record_of, world
 
-OPTIONS = LeadOptions(max_lead_months=9)
+OPTIONS = VpdOptions(max_lead_months=9)
 
 
 @pytest.fixture(scope="module")
 def fitted():
     record = record_of(world(years=60, memory=0.8))
-    return record, outlook(record, latest_fold(record), 9)[0]
+    return record, outlook(record, record.latest, OPTIONS)
 
 
 def test_members_agree_with_the_published_outlook(fitted):
     record, forecast = fitted
-    members, (published, _) = ensemble(*fitted, 1000, OPTIONS, 0), label_latest(record, "outlook", forecast, OPTIONS)
+    members, (published, _) = ensemble(*fitted, 1000, OPTIONS, 0), issue(record, forecast, OPTIONS)
     np.testing.assert_allclose(members["vpd_hpa"].mean("member"), published["vpd_hpa"], rtol=1e-3)
     for tercile in ("below", "normal", "above"):
         np.testing.assert_allclose((members["tercile"] == tercile).mean("member"), published[f"p_{tercile}"], atol=2e-3)

@@ -3,19 +3,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firehorizon.models.vpd.options import ValidationOptions
-from firehorizon.models.vpd.outlook.forecast import label_latest, latest_fold
-from firehorizon.models.vpd.outlook.hindcast import hindcast
-from firehorizon.models.vpd.outlook.model import MODELS, outlook
-from firehorizon.models.vpd.outlook.skill import skill_table
+from firehorizon.models.vpd.distribution_skill import score_cases, skill_table
+from firehorizon.models.vpd.issue import issue
+from firehorizon.models.vpd.options import VpdOptions
+from firehorizon.models.vpd.outlook.model import outlook
 from firehorizon.models.vpd.outlook.trend import least_squares_trend, moving_normal
-from tests.models.vpd.outlook.planted import field, record_of, usual, world
+from tests.models.vpd.outlook.planted import MODELS, field, record_of, usual, world
 
-OPTIONS = ValidationOptions(max_lead_months=6, bootstrap_draws=100, fold_years=5)
+OPTIONS = VpdOptions(max_lead_months=6, bootstrap_draws=100, fold_years=5)
 
 
 def skill(fields, validation="cross_validated"):
-    _, scored = hindcast(record_of(fields), validation, OPTIONS)
+    scored = score_cases(record_of(fields), MODELS, validation, OPTIONS)
     return skill_table(scored, OPTIONS, 0).sel(season="ALL", region="all")
 
 
@@ -75,14 +74,14 @@ def test_the_shrunk_trend_is_nearer_the_planted_one_than_least_squares(trend):
 
 def test_observed_months_of_a_season_count_exactly():
     record = record_of(world())
-    known, last = outlook(record, latest_fold(record), 6).known[0, :, : record.cells], record.vpd.values[-2:]
+    known, last = outlook(record, record.latest, OPTIONS).known[0, :, record.cells], record.vpd.values[-2:]
     np.testing.assert_allclose(known[:2], [last.sum(axis=0) / 3, last[1] / 3], rtol=1e-6)
     assert not known[2:].any()
 
 
 def latest(fields, model="outlook"):
     record = record_of(fields)
-    return label_latest(record, model, MODELS[model](record, latest_fold(record), 6)[0], OPTIONS)
+    return issue(record, MODELS[model](record, record.latest, OPTIONS), OPTIONS)
 
 
 def test_a_month_that_never_varies_is_forecast_as_it_always_was():

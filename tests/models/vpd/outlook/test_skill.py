@@ -6,14 +6,13 @@ import scoringrules
 from scipy import stats
 
 from firehorizon.models.verification.folds import calendar_index
-from firehorizon.models.vpd.options import ValidationOptions
-from firehorizon.models.vpd.outlook.hindcast import hindcast
+from firehorizon.models.vpd.distribution_skill import reliability_table, score_cases, skill_table
+from firehorizon.models.vpd.hindcast import make_folds
+from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.model import outlook
-from firehorizon.models.vpd.outlook.skill import reliability_table, skill_table
-from firehorizon.models.vpd.verify import make_folds
-from tests.models.vpd.outlook.planted import record_of, world
+from tests.models.vpd.outlook.planted import MODELS, record_of, world
 
-OPTIONS = ValidationOptions(max_lead_months=6, bootstrap_draws=200, fold_years=6)
+OPTIONS = VpdOptions(max_lead_months=6, bootstrap_draws=200, fold_years=6)
 
 
 @pytest.fixture(scope="module")
@@ -23,14 +22,14 @@ def record():
 
 @pytest.fixture(scope="module")
 def scored(record):
-    return hindcast(record, "cross_validated", OPTIONS)[1]
+    return score_cases(record, MODELS, "cross_validated", OPTIONS)
 
 
 def case_scores(record, lead):
     """CRPS and its reference, RPS and its reference, and coverage, for the mean of all cells."""
-    values, calendar = record.places[:, record.cells], calendar_index(record.centres)
+    values, calendar = record.seasonal_vpd[:, record.regions.start], calendar_index(record.centres)
     for fold in make_folds(record.centres, "cross_validated", OPTIONS):
-        forecasts = outlook(record, fold, 6)[:, lead - 1, record.cells]
+        forecasts = outlook(record, fold, OPTIONS)[:, lead - 1, record.regions.start]
         for row, valid in enumerate(fold.starts[fold.starts + lead < len(values)] + lead):
             f, observed, past = forecasts[row], values[valid], values[fold.training & (calendar == calendar[valid])]
             mu, sigma = np.log(f.rest) - f.sigma**2 / 2, np.sqrt(np.log1p(past.var() / past.mean() ** 2))
@@ -65,7 +64,7 @@ def test_a_region_of_one_cell_scores_the_same_at_both_scales(scored):
 def test_a_season_that_never_varies_is_not_scored(constant):
     fields = world(years=15, cells=2)
     fields["vpd"][fields["vpd"]["month"].dt.season == "DJF", 0] = constant
-    table = skill_table(hindcast(record_of(fields), "cross_validated", OPTIONS)[1], OPTIONS, 0).to_dataarray()
+    table = skill_table(score_cases(record_of(fields), MODELS, "cross_validated", OPTIONS), OPTIONS, 0).to_dataarray()
     is_constant = (table["region"] == "first") & (table["season"] == "DJF")
     assert (np.isfinite(table) != is_constant).all()
     assert table.max() <= 1
