@@ -16,7 +16,7 @@ import numpy as np
 import polars as pl
 
 from firehorizon.models.vpd import humidity
-from firehorizon.warehouse.sources.grids.times import month_name
+from firehorizon.warehouse.sources.grids.time_axis import month_name
 from firehorizon.warehouse.sources.local import digest, sha256
 
 _KEEP_UNUSED_SECONDS = 60 * 86_400

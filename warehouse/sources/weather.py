@@ -9,16 +9,16 @@ import polars as pl
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.files import File
-from firehorizon.warehouse.sources.grids import jobs
-from firehorizon.warehouse.sources.grids.fields import as_fields, at_surface, missing, run_of, variables_in
-from firehorizon.warehouse.sources.grids.grid import polygon_weights
-from firehorizon.warehouse.sources.grids.reduce import Job
-from firehorizon.warehouse.sources.grids.series import Series, combine, shared_months
-from firehorizon.warehouse.sources.grids.times import as_dates
+from firehorizon.warehouse.sources.grids import scheduling
+from firehorizon.warehouse.sources.grids.area_weights import polygon_weights
+from firehorizon.warehouse.sources.grids.joining import Series, combine, shared_months
+from firehorizon.warehouse.sources.grids.monthly_means import Job
+from firehorizon.warehouse.sources.grids.recognition import as_fields, at_surface, missing, run_of, variables_in
+from firehorizon.warehouse.sources.grids.time_axis import as_dates
 from firehorizon.warehouse.sources.grids.variables import Variable
 from firehorizon.warehouse.sources.quantities import words
+from firehorizon.warehouse.sources.regional_series import RUN_KEYS, finish, split_history
 from firehorizon.warehouse.sources.regions.polygons import Region, coverage_pct
-from firehorizon.warehouse.sources.runs import RUN_KEYS, finish, split_history
 from firehorizon.warehouse.sources.tables.means import read_means
 
 _REQUIRED = ("tas", "tasmin", "tasmax", "pr")
@@ -62,7 +62,7 @@ def _read(
             covered |= {region.name: region.area_km2 for region in regions if region.name in frames[-1]["region"]}
     plans = {run: _plan(variables, context) for run, variables in sorted(runs.items())}
     every = [job for plan in plans.values() for planned in plan.values() for job in planned]
-    results = jobs.run(every, lambda grid: polygon_weights(grid, [region.shape for region in regions]), context)
+    results = scheduling.run(every, lambda grid: polygon_weights(grid, [region.shape for region in regions]), context)
     for run, plan in plans.items():
         series = {name: combine(planned, results, context) for name, planned in plan.items()}
         rows = _rows(series, regions, least_pct, context)
@@ -97,13 +97,13 @@ def _plan(variables: Sequence[Variable], context: Context) -> dict[str, list[Job
         raise missing("mean temperature (`tas`), or both its extremes (`tasmin`, `tasmax`),", variables, context)
     if "pr" not in found:
         raise missing("precipitation (`pr`)", variables, context)
-    plan = {n: jobs.plan([as_fields(found[n], n)]) for n in (*temperatures, "pr", "huss", "wind") if n in found}
+    plan = {n: scheduling.plan([as_fields(found[n], n)]) for n in (*temperatures, "pr", "huss", "wind") if n in found}
     if "wind" in plan and all(job.times.per_day for job in plan["wind"]):
         return plan
     components = [as_fields(found.get(name, []), name) for name in ("uas", "vas")]
     daily = [[field for field in fields if field.times.per_day] for fields in components]
     if all(daily):
-        plan["daily_wind" if "wind" in plan else "wind"] = jobs.plan(daily, np.hypot)
+        plan["daily_wind" if "wind" in plan else "wind"] = scheduling.plan(daily, np.hypot)
     elif any(daily):
         raise missing("the other daily component of the wind (`uas` or `vas`)", variables, context)
     elif any(components) and "wind" not in plan:

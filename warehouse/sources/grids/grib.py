@@ -11,8 +11,8 @@ import numpy as np
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File
-from firehorizon.warehouse.sources.grids import times
-from firehorizon.warehouse.sources.grids.grid import Grid
+from firehorizon.warehouse.sources.grids import time_axis
+from firehorizon.warehouse.sources.grids.area_weights import Grid
 from firehorizon.warehouse.sources.grids.variables import Cube, Variable
 
 _LOCK = threading.RLock()
@@ -80,7 +80,7 @@ def _variable(file: File, member: str, kind: _Kind, grid: Grid, messages: list[t
     date, clock, valid = np.array(messages).T[:3]
     # ERA5 dates a month's accumulations by their forecast, which starts on the evening before.
     is_early = ((date % 100 >= 28) & (clock >= 1200) & (valid % 100 == 1)).all()
-    steps = times.of_dates(valid if is_early else date, clock // 100 * 3600)
+    steps = time_axis.of_dates(valid if is_early else date, clock // 100 * 3600)
     attrs = {"long_name": kind.name, "units": kind.units, "cell_methods": _METHODS.get(kind.stepType, "")}
     if kind.shortName == "t" and kind.typeOfLevel == "surface":
         attrs["standard_name"] = "surface_temperature"

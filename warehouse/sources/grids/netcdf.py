@@ -14,8 +14,8 @@ import numpy as np
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File
-from firehorizon.warehouse.sources.grids import chunks, times
-from firehorizon.warehouse.sources.grids.grid import Grid
+from firehorizon.warehouse.sources.grids import chunks, time_axis
+from firehorizon.warehouse.sources.grids.area_weights import Grid
 from firehorizon.warehouse.sources.grids.variables import Cube, Packing, Variable
 
 LOCK = threading.RLock()
@@ -67,7 +67,7 @@ def describe(path: Path, file: File, member: str) -> list[Variable]:
         # A dimension's own coordinate has the last word.
         vectors = sorted((v for v in dataset.variables.values() if v.ndim == 1), key=lambda v: v.name in v.dimensions)
         axes = {v.dimensions[0]: (axis, v) for v in vectors if (axis := _axis(v))}
-        known: dict[tuple[str, ...], tuple[Grid, times.Times | None]] = {}
+        known: dict[tuple[str, ...], tuple[Grid, time_axis.Times | None]] = {}
         found: list[Variable] = []
         for array in dataset.variables.values():
             coordinates = dict(axes[dim] for dim in array.dimensions if dim in axes)
@@ -114,7 +114,7 @@ def _numbers(array: netCDF4.Variable) -> np.ndarray:
     return np.atleast_1d(np.asarray(array[:], float))
 
 
-def _times(dataset: netCDF4.Dataset, axis: netCDF4.Variable | None, file: File) -> times.Times | None:
+def _times(dataset: netCDF4.Dataset, axis: netCDF4.Variable | None, file: File) -> time_axis.Times | None:
     if axis is None:
         axis = next((v for v in dataset.variables.values() if v.ndim == 0 and _axis(v) == "time"), None)
     if axis is None:
@@ -122,7 +122,7 @@ def _times(dataset: netCDF4.Dataset, axis: netCDF4.Variable | None, file: File) 
     attrs = _attrs(axis)
     bounds = dataset.variables.get(attrs.get("bounds", ""))
     try:
-        steps = times.decode(
+        steps = time_axis.decode(
             _numbers(axis),
             attrs.get("units", ""),
             attrs.get("calendar", "standard"),

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from firehorizon.warehouse.sources.files import File
-from firehorizon.warehouse.sources.grids.grid import Grid
-from firehorizon.warehouse.sources.grids.times import Times
+from firehorizon.warehouse.sources.grids.area_weights import Grid
+from firehorizon.warehouse.sources.grids.time_axis import Times
 
 
 @dataclass(frozen=True)

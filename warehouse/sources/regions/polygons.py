@@ -12,7 +12,7 @@ import shapely
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.files import File, is_companion, members_of_kind, unpacked
-from firehorizon.warehouse.sources.grids.grid import area_km2
+from firehorizon.warehouse.sources.grids.area_weights import area_km2
 from firehorizon.warehouse.sources.options import CONTIGUOUS_US, Box, RegionSet
 from firehorizon.warehouse.sources.regions.shapes import read_layer
 

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firehorizon.warehouse.sources import units
-from firehorizon.warehouse.sources.grids import chunks, times
-from firehorizon.warehouse.sources.grids.grid import Grid, area_km2, cell_weights, polygon_weights
+from firehorizon.warehouse.sources.grids import chunks, time_axis
+from firehorizon.warehouse.sources.grids.area_weights import Grid, area_km2, cell_weights, polygon_weights
 from firehorizon.warehouse.sources.quantities import QUANTITIES
 
 quick = settings(derandomize=True, deadline=None, max_examples=20)
@@ -55,7 +55,7 @@ def test_a_global_grid_covers_the_earth_once(last):
 )
 def test_steps_fall_on_the_dates_that_cftime_gives(calendar, start, hours):
     values, unit = start * 24 + 3 + hours * np.arange(800.0), "hours since 1900-01-01"
-    found = times.decode(values, unit, calendar)
+    found = time_axis.decode(values, unit, calendar)
     expected = [(d.year * 12 + d.month - 1, d.day, d.hour * 3600) for d in cftime.num2date(values, unit, calendar)]
     assert list(zip(found.month, found.day, found.second, strict=True)) == expected
     assert found.per_day == 24 // hours
@@ -66,18 +66,18 @@ def test_macas_monthly_stamps_need_their_365_day_calendar():
         [cftime.DatetimeNoLeap(y, m, 15) for y in range(2006, 2100) for m in range(1, 13)], "days since 1900-01-01"
     )
     assert (stamps[0], stamps[-1]) == (38704, 72983)
-    found = times.decode(stamps, "days since 1900-01-01", "noleap")
+    found = time_axis.decode(stamps, "days since 1900-01-01", "noleap")
     assert (found.name(0), found.name(-1)) == ("2006-01", "2099-12")
     with pytest.raises(ValueError, match="calendar is probably not"):
-        times.decode(stamps, "days since 1900-01-01", "gregorian")
+        time_axis.decode(stamps, "days since 1900-01-01", "gregorian")
 
 
 def test_bounds_place_a_month_that_is_stamped_at_its_end_and_show_an_unfinished_one():
     bounds = np.array([[0.0, 31], [31, 59], [59, 90], [90, 101]])
-    found = times.decode(bounds[:, 1], "days since 2001-01-01", "standard", bounds)
+    found = time_axis.decode(bounds[:, 1], "days since 2001-01-01", "standard", bounds)
     assert [found.name(step) for step in range(len(found))] == ["2001-01", "2001-02", "2001-03"]
     rubbish = np.full((2, 2), 9.97e36)
-    assert times.decode(np.array([0.0, 31]), "days since 2001-01-01", "standard", rubbish).name(1) == "2001-02"
+    assert time_axis.decode(np.array([0.0, 31]), "days since 2001-01-01", "standard", rubbish).name(1) == "2001-02"
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_bounds_place_a_month_that_is_stamped_at_its_end_and_show_an_unfinished_
 )
 def test_a_faulty_time_axis_is_refused_with_its_cause(values, cause):
     with pytest.raises(ValueError, match=cause):
-        times.decode(np.array(values, float), "days since 2001-01-01", "standard")
+        time_axis.decode(np.array(values, float), "days since 2001-01-01", "standard")
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from firehorizon.models.errors import InputError
 from firehorizon.orchestration.plan import plan
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.sources.context import Cache
-from firehorizon.warehouse.sources.grids import jobs, netcdf
+from firehorizon.warehouse.sources.grids import netcdf, scheduling
 from tests.reader_support import days, field, load, load_climate, months, noise, write
 from tests.support import ROOT
 
@@ -97,7 +97,7 @@ def test_a_cluster_gives_the_local_rows_even_if_a_worker_is_killed(tmp_path, clu
         for i in range(8)
     ]
     local = load_climate(tmp_path, *files)["climate_monthly"]
-    monkeypatch.setattr(jobs, "_here", None)
+    monkeypatch.setattr(scheduling, "_here", None)
 
     def has_models_in_hand(dask_worker):
         return dask_worker.name == "worker0" and sum(
@@ -118,7 +118,7 @@ def test_a_cluster_gives_the_local_rows_even_if_a_worker_is_killed(tmp_path, clu
 
 
 def test_a_scheduler_that_does_not_answer_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "_SECONDS_TO_WAIT_FOR_CLUSTER", 0.3)
+    monkeypatch.setattr(scheduling, "_SECONDS_TO_WAIT_FOR_CLUSTER", 0.3)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         with pytest.raises(InputError, match=r"dask_scheduler: cannot reach tcp://127\.0\.0\.1"):

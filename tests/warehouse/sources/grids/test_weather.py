@@ -11,7 +11,7 @@ import xarray as xr
 from polars.testing import assert_frame_equal
 
 from firehorizon.models.errors import InputError
-from firehorizon.warehouse.sources.grids import reduce
+from firehorizon.warehouse.sources.grids import monthly_means
 from tests.reader_support import (
     LAT,
     LON,
@@ -69,8 +69,8 @@ def test_small_tiles_and_spans_give_the_same_means(tmp_path, monkeypatch):
     variables |= {"uas": noise(1, 5, "m/s", time), "vas": noise(2, 5, "m/s", time)}
     path = write(tmp_path / "w.nc", encoding=dict.fromkeys(variables, chunked), **variables)
     whole = load_weather(tmp_path, path)["weather_monthly"]
-    monkeypatch.setattr(reduce, "_TILE_VALUES", 1)
-    monkeypatch.setattr(reduce, "_SPAN_VALUES", 1)
+    monkeypatch.setattr(monthly_means, "_TILE_VALUES", 1)
+    monkeypatch.setattr(monthly_means, "_SPAN_VALUES", 1)
     assert_frame_equal(load_weather(tmp_path, path)["weather_monthly"], whole, check_exact=True)
 
 

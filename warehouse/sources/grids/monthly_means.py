@@ -17,10 +17,10 @@ import numpy as np
 from numba import njit
 
 from firehorizon.models.parallel import cores
-from firehorizon.warehouse.sources.grids.fields import Field, open_cube
-from firehorizon.warehouse.sources.grids.grid import Weights
-from firehorizon.warehouse.sources.grids.plausible import Extremes, require_plausible
-from firehorizon.warehouse.sources.grids.times import Times, days_in
+from firehorizon.warehouse.sources.grids.area_weights import Weights
+from firehorizon.warehouse.sources.grids.recognition import Field, open_cube
+from firehorizon.warehouse.sources.grids.time_axis import Times, days_in
+from firehorizon.warehouse.sources.grids.value_checks import Extremes, require_plausible
 from firehorizon.warehouse.sources.grids.variables import Cube
 
 _TILE_VALUES = 1_000_000

@@ -9,8 +9,8 @@ import numpy as np
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Context
-from firehorizon.warehouse.sources.grids.reduce import USUAL_SHARE, Job, Months
-from firehorizon.warehouse.sources.grids.times import month_name
+from firehorizon.warehouse.sources.grids.monthly_means import USUAL_SHARE, Job, Months
+from firehorizon.warehouse.sources.grids.time_axis import month_name
 
 _AGREEMENT = 2e-3
 """Two copies of a month agree if they differ by less than this share of its largest value, as packing makes them."""

@@ -10,9 +10,9 @@ import numpy as np
 from firehorizon.models.errors import InputError
 from firehorizon.models.parallel import cores
 from firehorizon.warehouse.sources.context import Context, readers_version
-from firehorizon.warehouse.sources.grids.fields import Field
-from firehorizon.warehouse.sources.grids.grid import Grid, Weights
-from firehorizon.warehouse.sources.grids.reduce import Job, Months, reduce
+from firehorizon.warehouse.sources.grids.area_weights import Grid, Weights
+from firehorizon.warehouse.sources.grids.monthly_means import Job, Months, reduce
+from firehorizon.warehouse.sources.grids.recognition import Field
 
 _SECONDS_BETWEEN_REPORTS = 15
 _SECONDS_TO_WAIT_FOR_CLUSTER = 30

@@ -14,8 +14,11 @@ import shapely
 from firehorizon.models.errors import InputError
 from firehorizon.models.vpd import humidity
 from firehorizon.warehouse.sources.context import Context
-from firehorizon.warehouse.sources.grids import jobs
-from firehorizon.warehouse.sources.grids.fields import (
+from firehorizon.warehouse.sources.grids import scheduling
+from firehorizon.warehouse.sources.grids.area_weights import Grid, cell_weights, signed_longitude
+from firehorizon.warehouse.sources.grids.joining import Series, combine, shared_months
+from firehorizon.warehouse.sources.grids.monthly_means import USUAL_SHARE, Job
+from firehorizon.warehouse.sources.grids.recognition import (
     as_fields,
     at_surface,
     first_map,
@@ -23,10 +26,7 @@ from firehorizon.warehouse.sources.grids.fields import (
     quantity_of,
     require_unbroken,
 )
-from firehorizon.warehouse.sources.grids.grid import Grid, cell_weights, signed_longitude
-from firehorizon.warehouse.sources.grids.reduce import USUAL_SHARE, Job
-from firehorizon.warehouse.sources.grids.series import Series, combine, shared_months
-from firehorizon.warehouse.sources.grids.times import as_dates, month_name
+from firehorizon.warehouse.sources.grids.time_axis import as_dates, month_name
 from firehorizon.warehouse.sources.grids.variables import Variable
 
 _COARSE_DEGREES = (0.05, 0.1, 0.125, 0.25, 0.5, 1, 1.25, 2, 2.5, 5, 10, 20, 45)
@@ -115,7 +115,7 @@ def _read(layers: Sequence[tuple[list[Job], float]], area: shapely.Geometry, mos
     for field in (job.fields[0] for job in every):
         if abs(field.variable.grid.spacing / first.variable.grid.spacing - 1) > 0.01:
             raise InputError(f"{first} and {field} are on different grids. Use one product for the whole record.")
-    results = jobs.run(every, lambda grid: cell_weights(grid, onto, wanted), context)
+    results = scheduling.run(every, lambda grid: cell_weights(grid, onto, wanted), context)
     series = [combine(layer, results, context) for layer, _ in layers]
     months, total = shared_months(series, context), sum(weight for _, weight in layers)
     parts = [
@@ -187,7 +187,7 @@ def read_sst(variables: Sequence[Variable], soil: Sequence[Variable], most_cells
     if 0 < np.nanmax(np.abs(first_map(fields[0].variable, context)), initial=0) < _LARGEST_ANOMALY:
         # An anomaly is a difference, so kelvins are degrees Celsius as they are.
         fields = [replace(f, offset=f.scale / f.variable.packing.scale * f.variable.packing.offset) for f in fields]
-    maps = _read([(jobs.plan([fields]), 1)], globe, most_cells, context)
+    maps = _read([(scheduling.plan([fields]), 1)], globe, most_cells, context)
     if name == "sst":
         return maps
     land = land_share(maps.cells, [*variables, *soil], context)
@@ -205,7 +205,7 @@ def read_vpd(variables: Sequence[Variable], area: shapely.Geometry, most_cells: 
     found = at_surface(variables, context)
     for names, formula in _VPD_RECIPES:
         if all(name in found for name in names):
-            planned = jobs.plan([as_fields(found[name], name) for name in names], formula)
+            planned = scheduling.plan([as_fields(found[name], name) for name in names], formula)
             maps = _read([(planned, 1)], area, most_cells, context)
             return replace(maps, values=maps.values.clip(0, None))
     if "tas" not in found:
@@ -229,7 +229,7 @@ def read_soil(variables: Sequence[Variable], area: shapely.Geometry, most_cells:
         layers[_layer(variable)].append(variable)
     is_known = all(thickness for _, thickness in layers)
     planned = [
-        (jobs.plan([as_fields(layer, "soil_moisture")]), thickness if is_known else 1)
+        (scheduling.plan([as_fields(layer, "soil_moisture")]), thickness if is_known else 1)
         for (_, thickness), layer in sorted(layers.items(), key=lambda item: item[0])
     ]
     maps = _read(planned, area, most_cells, context)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from firehorizon.models.errors import InputError
-from firehorizon.warehouse.sources.grids.fields import Field
-from firehorizon.warehouse.sources.grids.times import Times, days_in
+from firehorizon.warehouse.sources.grids.recognition import Field
+from firehorizon.warehouse.sources.grids.time_axis import Times, days_in
 
 _MANY_CELLS = 20
 _LONGEST_DRY_DAYS = {3e6: 10, 3e5: 90, 0: 360}  # by the area in km² that is dry throughout

@@ -17,7 +17,7 @@ from firehorizon.warehouse.sources import units
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.files import GRID_KINDS, File, kind_of, members_of_kind, unpacked
 from firehorizon.warehouse.sources.grids import grib, netcdf
-from firehorizon.warehouse.sources.grids.times import Times, month_name
+from firehorizon.warehouse.sources.grids.time_axis import Times, month_name
 from firehorizon.warehouse.sources.grids.variables import Cube, Variable
 from firehorizon.warehouse.sources.quantities import QUANTITIES, Quantity, identify, run_in_name, scenario_name
 
