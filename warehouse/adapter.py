@@ -1,6 +1,7 @@
 """Tables to labelled arrays and back. Dimensions, coordinates and variables are named as the columns are."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -60,18 +61,26 @@ def to_frame(dataset: xr.Dataset) -> pl.DataFrame:
 
     NaN becomes null. Points where every float variable that spans all dimensions is NaN are left out.
     """
-    dims = list(dataset.sizes)
-    shape = [dataset.sizes[dim] for dim in dims]
-    spanning = [v for v in dataset.data_vars.values() if v.dtype.kind == "f" and v.ndim == len(dims)]
-    absent = np.full(shape, bool(spanning))
-    for array in spanning:
-        absent &= np.isnan(array.transpose(*dims).values)
+    sizes, variables = dict(dataset.sizes), dataset.variables
+    spanning = [v for v in (variables[name] for name in dataset) if v.dtype.kind == "f" and v.ndim == len(sizes)]
+    absent = np.full(list(sizes.values()), bool(spanning))
+    for variable in spanning:
+        absent &= np.isnan(variable.transpose(*sizes).values)
+    positions, rows = np.indices(absent.shape, np.uint32, sparse=True), ~absent
+
+    @cache
+    def sources(dims: tuple[Hashable, ...]) -> pl.Series:
+        """Each row's index into the flattened values of a variable with these dimensions."""
+        index = np.zeros((), np.uint32)
+        for dim in dims:
+            index = index * sizes[dim] + positions[list(sizes).index(dim)]
+        return pl.Series(np.broadcast_to(index, absent.shape)[rows])
+
     columns = []
-    for name, variable in dataset.variables.items():
+    for name, variable in variables.items():
         values = variable.values.ravel()
         if values.dtype.kind == "M":
             values = values.astype("datetime64[D]")
         series = pl.Series(str(name), values.tolist() if values.dtype.kind in "OU" else values, nan_to_null=True)
-        source = variable.copy(data=np.arange(variable.size, dtype=np.uint32).reshape(variable.shape))
-        columns.append(series.gather(source.set_dims(dataset.sizes).values[~absent]))
+        columns.append(series.gather(sources(variable.dims)))
     return pl.DataFrame(columns)
