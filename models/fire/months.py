@@ -3,6 +3,20 @@
 import numpy as np
 import xarray as xr
 
+from firehorizon.models.errors import InputError
+
+
+def by_month(data: xr.Dataset, name: str) -> xr.Dataset:
+    """Monthly data of any calendar and stamp along `time`, in order along `month` and stamped on the first day."""
+    if isinstance(data, xr.Dataset) and "month" in data.indexes:
+        return data
+    if not isinstance(data, xr.Dataset) or "time" not in data.indexes or not hasattr(data["time"], "dt"):
+        raise InputError(f"`{name}` must be an xarray Dataset with dates along a dimension `time`.")
+    months = (12 * (data["time"].dt.year.values - 1970) + data["time"].dt.month.values - 1).astype("datetime64[M]")
+    if len(np.unique(months)) < len(months):
+        raise InputError(f"`{name}` has several values in one month. Resample it to months first.")
+    return data.assign_coords(time=months.astype("datetime64[s]")).rename(time="month").sortby("month")
+
 
 def calendar_of(data: xr.Dataset | xr.DataArray) -> np.ndarray:
     """The calendar month of each of the data's months, 0 for January."""

@@ -28,8 +28,13 @@ class Period(NamedTuple):
         return (last.year - first.year) * 12 + last.month - first.month + 1
 
 
-def fire_periods(ignitions: Sequence[date], options: PeriodOptions, say: Callable[[str], None]) -> list[Period]:
-    """The complete `record`, then the tuning, training and testing periods cut to it."""
+def fire_periods(
+    ignitions: Sequence[date], options: PeriodOptions, say: Callable[[str], None], is_replay: bool = False
+) -> list[Period]:
+    """The complete `record`, then the tuning, training and testing periods cut to it.
+
+    A period that is too short is refused. In a replay it is kept as far as it had been mapped, or left out.
+    """
     record = _complete_record(ignitions, options.fires_complete_through, say)
     span = f"the complete fire record runs from {record.first_month:%Y-%m} to {record.last_month:%Y-%m}"
     if options.fires_complete_through is None:
@@ -39,6 +44,9 @@ def fire_periods(ignitions: Sequence[date], options: PeriodOptions, say: Callabl
         first, last = getattr(options, f"{name}_years")
         asked = Period(name, date(first, 1, 1), date(last, 12, 1))
         cut = Period(name, max(asked.first_month, record.first_month), min(asked.last_month, record.last_month))
+        if is_replay:
+            periods += [cut] if cut.months > 0 else []
+            continue
         if cut.months < fewest:
             raise InputError(
                 f"`fire.{name}_years` = [{first}, {last}] holds {max(cut.months, 0)} fully mapped months and needs "

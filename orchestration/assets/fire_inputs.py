@@ -4,7 +4,7 @@ import polars as pl
 
 from firehorizon.models.errors import InputError
 from firehorizon.models.fire.options import PeriodOptions, PredictorOptions, SizeOptions, WindowOptions
-from firehorizon.models.fire.periods import fire_periods
+from firehorizon.models.fire.periods import FEWEST_MONTHS, fire_periods
 from firehorizon.warehouse import fire_series
 from firehorizon.warehouse.catalog.fire_inputs import (
     CLIMATE_BIAS,
@@ -26,6 +26,7 @@ from firehorizon.warehouse.catalog.staged import (
     FIRE_REGIONS,
     WEATHER_MONTHLY,
 )
+from firehorizon.warehouse.sources.options import Replay
 from firehorizon.warehouse.steps import Outputs, Run, step
 
 SCREENED_OUT = FIRE_LEFT_OUT.part("screening")
@@ -36,12 +37,13 @@ SCREENED_OUT = FIRE_LEFT_OUT.part("screening")
     "fire",
     reads=[FIRE_RECORDS, FIRE_RECORD_REGIONS],
     writes=[FIRE_PERIODS, LARGE_FIRES, FIRE_OCCURRENCE, FIRE_REGION_SUMMARY, SCREENED_OUT],
-    options=[PeriodOptions, SizeOptions],
+    options=[PeriodOptions, SizeOptions, Replay],
 )
 def count_fire_months(run: Run) -> Outputs:
     """Filters the fires, sets each region's cutoff, and marks every fully mapped month by what burned in it."""
     ignitions = run.read(FIRE_RECORDS)["ignition_date"].to_list()
-    periods = pl.DataFrame(fire_periods(ignitions, run.options(PeriodOptions), run.say))
+    is_replay = run.options(Replay).as_of is not None
+    periods = pl.DataFrame(fire_periods(ignitions, run.options(PeriodOptions), run.say, is_replay))
     filters = run.options(SizeOptions).model_dump(mode="json", include={"fire_types", "large_fire_ha"})
     screened = run.query("staging/fire_screening", {"fire_periods": periods}, **filters)
     left_out = run.query("staging/fires_left_out", {"fire_screening": screened})
@@ -121,7 +123,7 @@ def _usable_runs(run: Run, historical: dict[str, int], future: tuple[int, int]) 
 def choose_fire_regions(run: Run) -> Outputs:
     """Decides which regions can be modelled and projected, and gives the reason for the rest."""
     predictors = ", ".join(fire_series.used_predictors(run.read(FIRE_PREDICTORS)))
-    status = run.query("staging/fire_region_status", predictors=predictors)
+    status = run.query("staging/fire_region_status", predictors=predictors, fewest_months=FEWEST_MONTHS["training"])
     reasons = [
         f"{region}: {why}" for region, why in status.select("region", "reason").drop_nulls().sort("region").rows()
     ]

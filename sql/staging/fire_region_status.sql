@@ -4,6 +4,7 @@ WITH counts AS (
         region,
         count(*) FILTER (period = 'tuning' AND had_very_large_fire) AS tuning_events,
         count(*) FILTER (period = 'training' AND had_very_large_fire) AS training_events,
+        least(count(*) FILTER (period = 'tuning'), count(*) FILTER (period = 'training')) AS shorter_period,
         count(*) FILTER (period = 'training' AND seasonality IS NULL) AS months_without_weather
     FROM fire_occurrence
     LEFT JOIN fire_predictors USING (region, month)
@@ -22,6 +23,8 @@ judged AS (
         CASE
             WHEN NOT is_included THEN reason
             WHEN counts.region IS NULL THEN 'no large fire in the tuning or training years'
+            WHEN shorter_period < $fewest_months
+                THEN 'under ' || $fewest_months || ' months of the tuning or training years had been mapped'
             WHEN tuning_events = 0 THEN 'no very large fire in the tuning years'
             WHEN training_events = 0 THEN 'no very large fire in the training years'
             WHEN months_without_weather > 0
