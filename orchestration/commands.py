@@ -14,7 +14,6 @@ from firehorizon.orchestration import freshness
 from firehorizon.orchestration.settings import load
 from firehorizon.orchestration.summary import print_summary
 from firehorizon.warehouse.release.folder import Folder
-from firehorizon.warehouse.sources.local import digest
 from firehorizon.warehouse.version import code_version
 
 _LAST_SETTINGS = "last-settings"
@@ -30,7 +29,7 @@ def demo(size: Literal["small", "paper"], seed: int, out: Path) -> None:
         freshness.refuse_synthetic_over_real(folder)
         inputs = folder.root / f"synthetic-inputs-{size}-{seed}"
         # Written last, so its presence says that these inputs are complete and this code's own.
-        stamp = inputs / f".written-{digest(code_version())[:12]}"
+        stamp = inputs / f".written-{code_version('firehorizon.warehouse.sources.sample.write')}"
         if not stamp.exists() or not (inputs / stamp.read_text()).is_file():
             from firehorizon.warehouse.sources.sample.write import write_sample
 
@@ -43,16 +42,16 @@ def demo(size: Literal["small", "paper"], seed: int, out: Path) -> None:
 def run(settings_path: Path, out: Path) -> None:
     started = time.perf_counter()
     settings, folder, console = load(settings_path), Folder(out), _console()
-    freshness.local_files(settings)
     with folder.locked(console.print):
         if freshness.is_up_to_date(settings, folder) and (current := folder.current()):
             folder.tidy(current, settings.keep_releases)
             console.print("Inputs, settings and code are unchanged: nothing to rebuild.")
         else:
+            from firehorizon.orchestration.resources import SettingsResource
             from firehorizon.orchestration.runner import run_job
-            from firehorizon.orchestration.session import Session
 
-            run_job(Session(settings, folder), console)
+            resource = SettingsResource(file=str(settings_path.resolve()), out=str(folder.root))
+            run_job(resource, console.print, console.print)
         (folder.work / _LAST_SETTINGS).write_text(os.path.relpath(settings_path.resolve(), folder.root))
         print_summary(folder, time.perf_counter() - started)
 
@@ -65,7 +64,7 @@ def ui(settings_path: Path | None, default: Path, out: Path, port: int) -> None:
     last = folder.work / _LAST_SETTINGS
     settings_path = settings_path or (folder.root / last.read_text() if last.exists() else default)
     settings_path = settings_path.resolve()
-    freshness.local_files(load(settings_path))
+    load(settings_path)
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:

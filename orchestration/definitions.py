@@ -1,167 +1,157 @@
-"""The Dagster graph: an asset for each table, its checks, one job and a monthly schedule."""
+"""The Dagster graph: an asset for each table, its checks, the job and a monthly schedule."""
 
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import dagster as dg
 
 from firehorizon.orchestration import metadata
-from firehorizon.orchestration.failures import explain
-from firehorizon.orchestration.session import Session
-from firehorizon.warehouse.checks import checks_of
+from firehorizon.orchestration.project import Project, Say
+from firehorizon.orchestration.resources import SettingsResource, parquet_io_manager
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.checks import rules_of
 from firehorizon.warehouse.release.assemble import MADE_WHILE_PUBLISHING
 from firehorizon.warehouse.steps import Step
-from firehorizon.warehouse.version import code_version
+from firehorizon.warehouse.task import step_version
 
 JOB = "build_warehouse"
 PUBLISHED = "warehouse"
 
 
-class Progress:
-    """Hears how a run is going. In the UI nobody listens, since Dagster's own log shows it."""
+@dataclass(frozen=True)
+class Graph:
+    """Makes the definitions. Everything that they name starts with `prefix`, so they fit into any project.
 
-    def say(self, message: str) -> None: ...
+    `say` hears what steps tell the user. `done` hears of each finished step, with its seconds or None if reused.
+    """
 
-    def start(self) -> None: ...
+    settings: SettingsResource
+    prefix: tuple[str, ...] = ()
+    say: Say = lambda message: None
+    done: Callable[[str, float | None], None] = lambda name, seconds: None
 
-    def finish(self, name: str, *, is_reused: bool) -> None: ...
-
-
-def definitions(session: Session, progress: Progress) -> dg.Definitions:
-    """The command line and the UI both run these."""
-
-    def hold_lock(context: dg.InitResourceContext) -> Iterator[None]:
-        with session.folder.locked(context.log.info if context.log else progress.say):
-            yield
-
-    # The history keeps every event. The terminal would get a thousand lines a run.
-    quiet = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-    job = dg.define_asset_job(JOB, config=quiet, description="Rebuilds what is stale, checks it and publishes it.")
-    schedule = dg.ScheduleDefinition(
-        name="monthly_forecast",
-        job=job,
-        cron_schedule="0 12 8 * *",
-        execution_timezone="UTC",
-        default_status=dg.DefaultScheduleStatus.STOPPED if session.is_synthetic else dg.DefaultScheduleStatus.RUNNING,
-        description="Issues the next forecast on the 8th, by when the sources usually hold the month before.",
-    )
-    return dg.Definitions(
-        assets=[*(_step_assets(step, session, progress) for step in session.steps), _publish(session, progress)],
-        jobs=[job],
-        schedules=[schedule],
-        resources={"lock": dg.ResourceDefinition(hold_lock, description="One run at a time in the output folder.")},
-        # A process for each step would cost seconds a step; steps use threads instead.
-        executor=dg.in_process_executor,
-    )
-
-
-@contextmanager
-def _working(
-    name: str, session: Session, progress: Progress, context: dg.AssetExecutionContext
-) -> Iterator[Callable[[str], None]]:
-    """Keep the first failure's message, and start no more work after it."""
-    if session.failure:
-        raise dg.Failure("Not run, because an earlier step failed.")
-
-    def say(message: str) -> None:
-        context.log.info(message)
-        progress.say(message)
-
-    try:
-        yield say
-    except Exception as error:
-        session.failure = explain(error, f"Step {name}", session.folder.root)
-        raise dg.Failure(session.failure) from error
-
-
-def _step_assets(step: Step, session: Session, progress: Progress) -> dg.AssetsDefinition:
-    @dg.multi_asset(
-        name=step.name,
-        description=step.description,
-        specs=[
-            dg.AssetSpec(
-                table.name,
-                deps=[upstream.name for upstream in step.reads],
-                description=table.comment,
-                group_name=step.group,
-                code_version=code_version(),
-                metadata=metadata.of_table(table),
-                kinds={"parquet"},
-            )
-            for table in step.writes
-        ],
-        check_specs=[
-            dg.AssetCheckSpec(check.name, asset=table.name, description=check.description, blocking=check.is_blocking)
-            for table in step.writes
-            for check in checks_of(table)
-        ],
-        required_resource_keys={"lock"},
-        can_subset=True,
-    )
-    def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        progress.start()
-        with _working(step.name, session, progress, context) as say:
-            outcome = session.ensure(step, say)
-        for name, stored in outcome.tables.items():
-            if dg.AssetKey(name) in context.selected_asset_keys:
-                about = metadata.of_result(stored, outcome, is_synthetic=session.is_synthetic)
-                yield dg.MaterializeResult(asset_key=name, data_version=dg.DataVersion(stored.sha256), metadata=about)
-            for check in stored.checks:
-                if dg.AssetCheckKey(dg.AssetKey(name), check.check_name) in context.selected_asset_check_keys:
-                    yield metadata.of_check(name, check)
-        with _working(step.name, session, progress, context):
-            for stored in outcome.tables.values():
-                stored.require_checks()
-        progress.finish(step.name, is_reused=outcome.is_reused)
-
-    return materialize
-
-
-def _publish(session: Session, progress: Progress) -> dg.AssetsDefinition:
-    tables = [table.name for step in session.steps for table in step.writes if table.is_published]
-
-    @dg.multi_asset(
-        name="publish",
-        specs=[
-            dg.AssetSpec(
-                PUBLISHED,
-                deps=tables,
-                description="The published database, Parquet files, data package and report. They change all at "
-                "once, and only if every blocking check has passed.",
-                group_name="published",
-                code_version=code_version(),
-                kinds={"duckdb"},
-            ),
-            *(
-                dg.AssetSpec(
-                    table.name,
-                    deps=[PUBLISHED],
-                    description=table.comment,
-                    group_name="published",
-                    metadata=metadata.of_table(table),
-                    skippable=True,
-                )
-                for table in MADE_WHILE_PUBLISHING
-            ),
-        ],
-        required_resource_keys={"lock"},
-    )
-    def publish(context: dg.AssetExecutionContext) -> Iterator[Any]:
-        progress.start()
-        with _working("publish", session, progress, context) as say:
-            release = session.publish(context.run.run_id, say)
-        about: dict[str, Any] = {"folder": dg.MetadataValue.path(session.folder.root), "release": release.name}
-        yield dg.MaterializeResult(
-            asset_key=PUBLISHED, data_version=dg.DataVersion(release.fingerprint), metadata=about
+    def definitions(self) -> dg.Definitions:
+        assets = [*map(self._step_assets, self.settings.project.steps), self._warehouse()]
+        about = "Rebuilds what is stale, checks it and publishes it."
+        job = dg.define_asset_job(self.name(JOB), dg.AssetSelection.assets(*assets), description=about)
+        schedule = dg.ScheduleDefinition(
+            name=self.name("monthly_forecast"),
+            job=job,
+            cron_schedule="0 12 8 * *",
+            execution_timezone="UTC",
+            description="Issues the next forecast on the 8th, by when the sources usually hold the month before.",
         )
-        for table in MADE_WHILE_PUBLISHING:
-            if entry := release.tables.get(table.name):
-                version = dg.DataVersion(release.files[entry.file])
-                about = metadata.of_rows(entry.rows, entry.lineage)
-                yield dg.MaterializeResult(asset_key=table.name, data_version=version, metadata=about)
-        for path in (session.folder.releases / release.name / "exports").glob("*.png"):
-            yield dg.AssetObservation(path.stem, metadata=metadata.of_plot(path))
-        progress.finish("publish", is_reused=release.run_id != context.run.run_id)
+        resources = {self._settings_key: self.settings, self._tables_key: parquet_io_manager(self._settings_key)}
+        return dg.Definitions(assets=assets, jobs=[job], schedules=[schedule], resources=resources)
 
-    return publish
+    def name(self, name: str) -> str:
+        return "_".join((*self.prefix, name)).replace("-", "_").replace(".", "_")
+
+    def key(self, name: str) -> dg.AssetKey:
+        return dg.AssetKey([*self.prefix, name])
+
+    @property
+    def _settings_key(self) -> str:
+        return self.name("firehorizon")
+
+    @property
+    def _tables_key(self) -> str:
+        return self.name("firehorizon_tables")
+
+    def _start(self, context: dg.AssetExecutionContext) -> tuple[Project, Say]:
+        def say(message: str) -> None:
+            context.log.info(message)
+            self.say(message)
+
+        return getattr(context.resources, self._settings_key).project, say
+
+    def _spec(self, table: Table, group: str, deps: list[str], version: str | None = None) -> dg.AssetSpec:
+        return dg.AssetSpec(
+            self.key(table.name),
+            deps=[self.key(name) for name in deps],
+            description=table.comment,
+            group_name=self.name(group),
+            code_version=version,
+            metadata=metadata.of_table(table, self.settings.project.settings),
+            kinds={"parquet"},
+            skippable=True,
+        )
+
+    def _step_assets(self, step: Step) -> dg.AssetsDefinition:
+        in_graph = {table for other in self.settings.project.steps for table in other.writes}
+        deps = [table.name for table in step.inputs if table in in_graph]
+        specs = [self._spec(table, step.group, deps, step_version(step)) for table in step.writes]
+
+        @dg.multi_asset(
+            name=self.name(step.name),
+            description=step.description,
+            specs=[spec.with_io_manager_key(self._tables_key) for spec in specs],
+            check_specs=[
+                dg.AssetCheckSpec(rule.name, asset=spec.key, description=rule.description, blocking=rule.is_blocking)
+                for table, spec in zip(step.writes, specs, strict=True)
+                for rule in rules_of(table)
+            ],
+            required_resource_keys={self._settings_key},
+            can_subset=True,
+        )
+        def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
+            started, (project, say) = time.perf_counter(), self._start(context)
+            if not step.inputs:
+                project.check_folder()
+            task = project.task(step, say)
+            selected = {table for table in step.writes if self.key(table.name) in context.selected_asset_keys}
+            if tables := task.reuse():
+                for table in selected:
+                    about = metadata.of_stored(tables[table], self.prefix) | {"is_reused": True}
+                    yield dg.MaterializeResult(self.key(table.name), about, data_version=dg.DataVersion(task.version))
+                seconds = None
+            else:
+                outputs = task.compute()
+                for table in step.writes:
+                    if table in selected:
+                        value = (task, table, outputs[table])
+                        version = dg.DataVersion(task.version)
+                        yield dg.MaterializeResult(self.key(table.name), data_version=version, value=value)
+                    else:  # A step rewrites all of its tables, so each gets an event.
+                        about = metadata.of_stored(task.write(table, outputs[table]), self.prefix)
+                        context.log_event(dg.AssetMaterialization(self.key(table.name), metadata=about))
+                tables, seconds = task.finish(), time.perf_counter() - started
+            for key in context.selected_asset_check_keys:
+                stored = next(stored for table, stored in tables.items() if table.name == key.asset_key.path[-1])
+                yield metadata.of_check(key, stored)
+            for stored in tables.values():
+                stored.require_checks()
+            self.done(step.name, seconds)
+
+        return materialize
+
+    def _warehouse(self) -> dg.AssetsDefinition:
+        tables = [table.name for step in self.settings.project.steps for table in step.writes if table.is_published]
+        warehouse = dg.AssetSpec(
+            self.key(PUBLISHED),
+            deps=map(self.key, tables),
+            description="The published database, Parquet files, data package and report. They change all at once, "
+            "and only if every table is up to date and has passed its blocking checks.",
+            group_name=self.name("published"),
+            kinds={"duckdb"},
+        )
+
+        @dg.multi_asset(
+            name=self.name("publish"),
+            specs=[warehouse, *(self._spec(table, "published", [PUBLISHED]) for table in MADE_WHILE_PUBLISHING)],
+            required_resource_keys={self._settings_key},
+        )
+        def publish(context: dg.AssetExecutionContext) -> Iterator[Any]:
+            started, (project, say) = time.perf_counter(), self._start(context)
+            release = project.publish(context.run.run_id, say)
+            about: dict[str, Any] = {"folder": dg.MetadataValue.path(project.folder.root), "release": release.name}
+            yield dg.MaterializeResult(warehouse.key, about, data_version=dg.DataVersion(release.fingerprint))
+            for entry in (release.tables[table.name] for table in MADE_WHILE_PUBLISHING):
+                version = dg.DataVersion(release.files[entry.file])
+                about = metadata.of_rows(entry.rows, entry.lineage, self.prefix)
+                yield dg.MaterializeResult(self.key(entry.name), about, data_version=version)
+            self.done("publish", time.perf_counter() - started if release.run_id == context.run.run_id else None)
+
+        return publish

@@ -1,6 +1,7 @@
 """Whether the published release already answers these settings. Light, so that an idle rerun is quick."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from firehorizon.models.errors import InputError
@@ -10,7 +11,7 @@ from firehorizon.warehouse.release.folder import Folder
 from firehorizon.warehouse.sources.inputs import locations
 from firehorizon.warehouse.sources.local import SYNTHETIC_MARKER, digest, find, remembered_sha256
 from firehorizon.warehouse.sources.options import Location
-from firehorizon.warehouse.version import code_version
+from firehorizon.warehouse.version import release_version
 
 
 def input_locations(settings: Settings) -> dict[str, list[Location]]:
@@ -23,9 +24,13 @@ def input_locations(settings: Settings) -> dict[str, list[Location]]:
 
 
 def local_files(settings: Settings) -> list[Path]:
-    """The input files that need no download. Raises if one is missing."""
-    named = input_locations(settings).items()
-    return [path for name, items in named for item in items if isinstance(item, str) for path in find(item, name)]
+    """The input files that need no download, as far as they are there. The run itself names any that are missing."""
+    found = []
+    for name, items in input_locations(settings).items():
+        for pattern in (item for item in items if isinstance(item, str)):
+            with suppress(InputError):
+                found += find(pattern, name)
+    return found
 
 
 def is_synthetic(settings: Settings) -> bool:
@@ -45,7 +50,7 @@ def refuse_synthetic_over_real(folder: Folder) -> None:
 def fingerprint(settings: Settings, checksums: Iterable[tuple[str, str]]) -> str:
     """Everything that a release depends on: code, settings, and each input's path and checksum."""
     relevant = settings.model_dump(mode="json", exclude={"keep_releases", "dask_scheduler"})
-    return digest([code_version(), relevant, is_synthetic(settings), sorted(set(checksums))])
+    return digest([release_version(), relevant, is_synthetic(settings), sorted(set(checksums))])
 
 
 def is_published(folder: Folder, wanted: str) -> bool:

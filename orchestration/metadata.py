@@ -1,53 +1,57 @@
 """What Dagster shows about a table."""
 
-from base64 import b64encode
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import dagster as dg
 
+from firehorizon.orchestration.freshness import input_locations
+from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.schema import Table
-from firehorizon.warehouse.checks import Result
+from firehorizon.warehouse.frames import scan
 from firehorizon.warehouse.lineage import Lineage
-from firehorizon.warehouse.store import Outcome, Stored
+from firehorizon.warehouse.store import Stored
+
+_SETTING = {table.name: f"{half}.{setting}" for (half, setting), table in INPUT_FILES.items()}
 
 
-def of_table(table: Table) -> dict[str, Any]:
+def of_table(table: Table, settings: Settings) -> dict[str, Any]:
     columns = [
         dg.TableColumn(column.name, column.type, column.comment, dg.TableColumnConstraints(nullable=column.nullable))
         for column in table.columns
     ]
-    return {"dagster/column_schema": dg.TableSchema(columns), "key": ", ".join(column.name for column in table.key)}
+    about = {"dagster/column_schema": dg.TableSchema(columns), "key": ", ".join(column.name for column in table.key)}
+    if table.name in _SETTING:
+        named = input_locations(settings)[_SETTING[table.name]]
+        about["named"] = ", ".join(item if isinstance(item, str) else item.source for item in named)
+    return about
 
 
-def of_rows(rows: int, lineage: Lineage) -> dict[str, Any]:
+def of_rows(rows: int, lineage: Lineage, prefix: Sequence[str]) -> dict[str, Any]:
     edges = {
-        column: [dg.TableColumnDep(dg.AssetKey(table), upstream) for table, upstream, _ in sources]
+        column: [dg.TableColumnDep(dg.AssetKey([*prefix, table]), upstream) for table, upstream, _ in sources]
         for column, sources in lineage.items()
     }
     return {"dagster/row_count": rows, "dagster/column_lineage": dg.TableColumnLineage(edges)}
 
 
-def of_plot(path: Path) -> dict[str, Any]:
-    return {
-        "plot": dg.MetadataValue.md(f"![{path.stem}](data:image/png;base64,{b64encode(path.read_bytes()).decode()})")
-    }
+def of_stored(stored: Stored, prefix: Sequence[str]) -> dict[str, Any]:
+    about = of_rows(stored.rows, stored.lineage, prefix) | {"path": dg.MetadataValue.path(stored.path)}
+    if stored.why_absent:
+        about["left_out_because"] = stored.why_absent
+    if stored.path.stem in _SETTING:
+        about["files"] = dg.MetadataValue.json(scan(stored.path).collect()["path"].to_list())
+    return about
 
 
-def of_result(stored: Stored, outcome: Outcome, *, is_synthetic: bool) -> dict[str, Any]:
-    return of_rows(stored.rows, stored.lineage) | {
-        "path": dg.MetadataValue.path(stored.path),
-        "is_synthetic": is_synthetic,
-        "is_reused": outcome.is_reused,
-        **{f"{part}_seconds": round(seconds, 3) for part, seconds in outcome.seconds.items()},
-    }
-
-
-def of_check(table: str, result: Result) -> dg.AssetCheckResult:
+def of_check(key: dg.AssetCheckKey, stored: Stored) -> dg.AssetCheckResult:
+    """A table that was left out has no row that breaks a rule."""
+    failed = next((check for check in stored.checks if check.check_name == key.name and not check.is_passed), None)
     return dg.AssetCheckResult(
-        asset_key=table,
-        check_name=result.check_name,
-        passed=result.is_passed,
-        severity=dg.AssetCheckSeverity.ERROR if result.is_blocking else dg.AssetCheckSeverity.WARN,
-        description=result.detail,
+        asset_key=key.asset_key,
+        check_name=key.name,
+        passed=not failed,
+        severity=dg.AssetCheckSeverity.WARN if failed and not failed.is_blocking else dg.AssetCheckSeverity.ERROR,
+        description=failed.detail if failed else stored.why_absent,
     )

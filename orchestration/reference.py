@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic.fields import FieldInfo
 
-from firehorizon.orchestration.plan import plan
+from firehorizon.orchestration.graph import plan
 from firehorizon.orchestration.settings import FireSettings, Settings, VpdSettings
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.release.assemble import MADE_WHILE_PUBLISHING
@@ -19,7 +19,8 @@ _GROUPS = {
     "vpd": "VPD",
     "fire": "Fire",
     "staged": "Inputs as loaded",
-    "published": "Archives and metadata",
+    "archive": "Archives",
+    "published": "Metadata",
 }
 _TABLES = """\
 # Tables
@@ -78,7 +79,7 @@ def _table(table: Table) -> str:
 
 
 def tables_page() -> str:
-    found = [(step.group, t) for step in plan(("vpd", "fire", "joint")) for t in step.writes if t.is_published]
+    found = [(step.group, t) for step in plan() for t in step.writes if t.is_published]
     found += [("marts" if table.name.startswith("mart_") else "published", table) for table in MADE_WHILE_PUBLISHING]
     grouped: dict[str, list[Table]] = {title: [] for title in _GROUPS.values()}
     for group, table in sorted(found, key=lambda pair: pair[1].name):

@@ -2,6 +2,7 @@
 
 import difflib
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -45,17 +46,24 @@ class Settings(Replay, Machine):
         return group.model_construct(**{name: getattr(section, name) for name in group.model_fields})
 
 
-def load(path: Path) -> Settings:
-    """Read a settings file, or raise an `InputError` that names each bad key."""
+def load(path: Path | None, changes: Mapping[str, Any] | None = None) -> Settings:
+    """Read a settings file with `changes` laid over it, or raise an `InputError` that names each bad key.
+
+    Paths are relative to the file, or without one to the working folder.
+    """
     try:
-        raw = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return Settings.model_validate(raw, context={"folder": path.resolve().parent})
+        raw = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
+        for key, value in (changes or {}).items():
+            is_section = isinstance(value, Mapping) and isinstance(raw.get(key), dict)
+            raw[key] = {**raw[key], **value} if is_section else value
+        return Settings.model_validate(raw, context={"folder": path.resolve().parent if path else Path.cwd()})
     except FileNotFoundError:
         raise InputError(f"{path}: no such settings file. `firehorizon init` writes one.") from None
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path}: cannot be read as UTF-8 TOML: {error}") from None
     except ValidationError as error:
-        raise InputError(f"{path}: " + "; ".join(dict.fromkeys(map(_explain, error.errors())))) from None
+        problems = "; ".join(dict.fromkeys(map(_explain, error.errors())))
+        raise InputError(f"{path}: {problems}" if path else problems) from None
 
 
 def _explain(problem: Any) -> str:

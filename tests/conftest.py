@@ -11,8 +11,12 @@ from tests.support import REAL_DATA, Warehouse, firehorizon
 SLOW_FILES = ["test_accidents", "test_presets", "test_weka", "test_installed", "test_reruns", "test_awkward_names"]
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Slow files start first, so that no process is left with one at the end."""
+    """Tests of a whole warehouse are slow. Slow files start first, so that no process is left with one at the end."""
+    for item in items:
+        if "build_once" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
     rank = {name: index for index, name in enumerate(SLOW_FILES)}
     items.sort(key=lambda item: rank.get(item.path.stem, len(rank)))
 

@@ -3,7 +3,7 @@
 import re
 import uuid
 
-from firehorizon.orchestration.session import Session
+from firehorizon.orchestration.project import Project
 from firehorizon.orchestration.settings import load
 from firehorizon.warehouse.release.folder import Folder
 from tests.support import firehorizon
@@ -17,7 +17,9 @@ def publish_without_dagster(settings, out):
     """The part of a run that writes the store and the release, where a kill could do most harm."""
     folder = Folder(out)
     with folder.locked(print):
-        Session(load(settings), folder).publish(str(uuid.uuid4()), print)
+        project = Project(load(settings), folder)
+        project.build([table.name for step in project.steps for table in step.writes], print)
+        project.publish(str(uuid.uuid4()), print)
 
 
 def edited(warehouse, change):

@@ -91,8 +91,7 @@ def load_sst(folder, *files, **settings):
 
 def left_out(tables):
     """Counts by reason."""
-    parts = [rows for name, rows in tables.items() if "_left_out__" in name]
-    return {reason: count for rows in parts for reason, count in rows.select("reason", "count").rows()}
+    return dict(tables["left_out"].select("reason", "count").rows())
 
 
 def write_grib(path, messages, lat=(50, 30), lon=(235, 260), step=1.25):

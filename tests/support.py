@@ -9,10 +9,11 @@ import duckdb
 import polars as pl
 import pytest
 
-from firehorizon.orchestration.builder import Builder
-from firehorizon.orchestration.plan import plan
+from firehorizon.orchestration.project import Project
 from firehorizon.orchestration.settings import Settings, load
-from firehorizon.warehouse.frames import conform
+from firehorizon.warehouse.catalog.staged import FIRE_LEFT_OUT
+from firehorizon.warehouse.frames import conform, scan, schema
+from firehorizon.warehouse.release.folder import Folder
 
 ROOT = Path(__file__).parent.parent
 REAL_DATA = ROOT.parent / "shared" / "data"
@@ -54,23 +55,16 @@ class Warehouse:
 def build(settings, work, *wanted, given=None, say=lambda message: None):
     """Build the tables named in `wanted`, and all they need, without Dagster or publishing.
 
-    `given` maps declared tables to rows that stand in for the steps that write them.
+    `given` maps declared tables to rows that stand in for the steps that write them. A wanted table that is left
+    out raises its reason. The entry `left_out` holds the input that these steps did not use.
     """
-    settings = settings if isinstance(settings, Settings) else load(Path(settings))
-    builder = Builder(settings, Path(work))
-    Path(work).mkdir(parents=True, exist_ok=True)
-    for table, rows in (given or {}).items():
-        builder.tables[table.name] = builder.store.write(table, conform(table, [rows]), Path(work))
-    steps = plan(("vpd", "fire", "joint"))
-    writer = {table.name: step for step in steps for table in step.writes}
-
-    def make(name):
-        if name not in builder.tables:
-            for table in writer[name].reads:
-                make(table.name)
-            for made, stored in builder.refresh(writer[name], say).tables.items():
-                assert not stored.failures, f"{made}: {stored.failures}"
-
+    project = Project(settings if isinstance(settings, Settings) else load(Path(settings)), Folder(Path(work)))
+    stand_ins = {
+        table.name: project.store.write(table, [conform(table, [rows])]) for table, rows in (given or {}).items()
+    }
+    tables = project.build(wanted, say, stand_ins)
     for name in wanted:
-        make(name)
-    return {name: pl.read_parquet(stored.path, glob=False) for name, stored in builder.tables.items()}
+        tables[name].require_present()
+    unused = pl.DataFrame([row for stored in tables.values() for row in stored.unused], schema=schema(FIRE_LEFT_OUT))
+    built = {name: scan(stored.path).collect() for name, stored in tables.items() if not stored.why_absent}
+    return built | {"left_out": unused}

@@ -1,9 +1,11 @@
 """Checks on a stored table: those that its declaration implies, and the rules in `sql/checks/`.
 
 A rule is `sql/checks/<table>__<rule>.sql`. It opens with a comment that gives its reason, and selects the rows
-of that table that break it. It blocks publishing, unless the comment starts with `Warning:`.
+that break it, from any table that the step reads or writes. It blocks publishing, unless the comment starts with
+`Warning:`.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
@@ -12,15 +14,14 @@ import polars as pl
 
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.schema import Column, Table
-from firehorizon.warehouse.frames import schema
 
 
 @dataclass(frozen=True)
-class Check:
+class Rule:
     name: str
     description: str
-    is_blocking: bool = True
-    query: str | None = None
+    is_blocking: bool
+    query: str
 
 
 @dataclass(frozen=True)
@@ -32,38 +33,39 @@ class Result:
     detail: str | None
 
 
-_DECLARED = (
-    Check("schema", "The file has the declared columns and types, and rows unless it may be empty."),
-    Check("keys", "No two rows share a key."),
-    Check("ranges", "Values are finite, within their bounds, and null only where allowed."),
-)
+_DECLARED = {
+    "schema": "The file has the declared columns and types, and rows unless it may be empty.",
+    "keys": "No two rows share a key.",
+    "ranges": "Values are finite, within their bounds, and null only where allowed.",
+}
 
 
-def checks_of(table: Table) -> list[Check]:
-    """Parts have none: their whole is checked."""
-    if table.whole:
-        return []
+def rules_of(table: Table) -> list[Rule]:
     rules = []
     for path in sorted((queries.SQL_DIR / "checks").glob(f"{table.name}__*.sql")):
-        query = queries.text(f"checks/{path.stem}")
+        query = path.read_text(encoding="utf-8")
         reason = " ".join(line[2:].strip() for line in takewhile(lambda s: s[:2] == "--", query.splitlines()))
-        rules.append(Check(path.stem.split("__")[1], reason, not reason.startswith("Warning:"), query))
-    return [*_DECLARED, *rules]
+        rules.append(Rule(path.stem.split("__")[1], reason, not reason.startswith("Warning:"), query))
+    return rules
 
 
-def run_checks(table: Table, rows: pl.DataFrame, path: Path) -> list[Result]:
-    """Check `rows`, which are in key order and stored at `path`."""
-    results = []
-    for check in checks_of(table):
-        if check.query:
-            with queries.connect({table.name: path}) as db:
-                detail = _sample(db.sql(check.query).pl())
-        elif check.name == "schema":
-            detail = _schema(table, rows, path)
-        else:
-            detail = _keys(table, rows) if check.name == "keys" else _ranges(table, rows)
-        results.append(Result(check.name, check.description, check.is_blocking, detail is None, detail))
-    return results
+def check_rules(table: Table, paths: Mapping[str, Path], frames: Mapping[str, pl.DataFrame]) -> list[Result]:
+    """Check a table against its rules, which may use these files and frames."""
+    found = [(rule, _sample(queries.select(rule.query, paths, frames, {}))) for rule in rules_of(table)]
+    return [Result(rule.name, rule.description, rule.is_blocking, bad is None, bad) for rule, bad in found]
+
+
+def faults(table: Table, rows: pl.DataFrame, before: pl.DataFrame) -> dict[str, str]:
+    """How conformed `rows`, which follow the row `before` (or none), break the declaration, by name of check."""
+    key = [column.name for column in table.key]
+    found = {"keys": _keys(table, pl.concat([before.select(key), rows.select(key)])), "ranges": _ranges(table, rows)}
+    return {name: detail for name, detail in found.items() if detail}
+
+
+def check_declaration(table: Table, row_count: int, found: Mapping[str, str]) -> list[Result]:
+    """The results of the declared checks, given the `faults` of all the rows."""
+    details = {**found, "schema": None if row_count or table.may_be_empty else "it has no rows"}
+    return [Result(name, about, True, not details.get(name), details.get(name)) for name, about in _DECLARED.items()]
 
 
 def _sample(bad: pl.DataFrame) -> str | None:
@@ -71,13 +73,6 @@ def _sample(bad: pl.DataFrame) -> str | None:
         return None
     first = ", ".join(f"{name} = {value}" for name, value in bad.row(0, named=True).items())
     return f"{len(bad):,} of its rows, such as {first}"
-
-
-def _schema(table: Table, rows: pl.DataFrame, path: Path) -> str | None:
-    stored = pl.scan_parquet(path, glob=False, hive_partitioning=False).collect_schema()
-    if differing := set(stored.items()) ^ set(schema(table).items()):
-        return "columns are missing, extra or mistyped: " + ", ".join(sorted({name for name, _ in differing}))
-    return "it has no rows" if rows.is_empty() and not table.may_be_empty else None
 
 
 def _keys(table: Table, rows: pl.DataFrame) -> str | None:

@@ -1,11 +1,17 @@
 """Bringing a step's rows into the declared shape of their table."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from firehorizon.warehouse.catalog.schema import Table
-from firehorizon.warehouse.steps import Rows
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+type Rows = pl.DataFrame | xr.Dataset
 
 POLARS_TYPES: dict[str, pl.DataType] = {
     "VARCHAR": pl.String(),
@@ -21,6 +27,11 @@ POLARS_TYPES: dict[str, pl.DataType] = {
 
 def schema(table: Table) -> pl.Schema:
     return pl.Schema({column.name: POLARS_TYPES[column.type] for column in table.columns})
+
+
+def scan(path: Path) -> pl.LazyFrame:
+    """Exactly this Parquet file, whatever its path holds that Polars would take for a glob or a partition."""
+    return pl.scan_parquet(path, glob=False, hive_partitioning=False)
 
 
 def conform(table: Table, pieces: list[Rows], regions: Callable[[], pl.DataFrame] | None = None) -> pl.DataFrame:

@@ -11,14 +11,18 @@ from firehorizon.warehouse.catalog.schema import Table
 type Lineage = dict[str, list[list[str]]]
 
 
-def column_lineage(table: Table, reads: Sequence[Table], query: str | None = None) -> Lineage:
-    """For each column, its `[table, column, derivation]` sources."""
-    parsed = _parse(query, reads) if query else {}
+def column_lineage(
+    table: Table, reads: Sequence[Table], query: str | None = None, absent: Sequence[Table] = ()
+) -> Lineage:
+    """For each column, its `[table, column, derivation]` sources. The query may name `absent` tables too."""
+    traced = _parse(query, [*reads, *absent]) if query else {}
+    present = {up.name for up in reads}
+    parsed = {name: [source for source in sources if source[0] in present] for name, sources in traced.items()}
     values = [[up.name, column.name, "model"] for up in reads for column in up.values]
     lineage = {}
     for column in table.columns:
         holders = [up for up in reads if any(other.name == column.name for other in up.columns)]
-        is_label = column in table.key or column.name == "region_set" or all(up.whole == table for up in reads)
+        is_label = column in table.key or column.name == "region_set"
         copied = [[up.name, column.name, "copied"] for up in holders if is_label]
         lineage[column.name] = parsed.get(column.name) or copied or values
     return lineage

@@ -1,8 +1,14 @@
 """The queries in `sql/`, and DuckDB connections to run them on."""
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import duckdb
+
+if TYPE_CHECKING:
+    import polars as pl
 
 SQL_DIR = Path(__file__).parent.parent / "sql"
 
@@ -30,3 +36,15 @@ def connect(views: dict[str, Path], *, threads: int | None = None) -> duckdb.Duc
     for name, path in views.items():
         connection.execute(f'CREATE VIEW "{name}" AS FROM {parquet(path)}')
     return connection
+
+
+def select(
+    query: str, paths: Mapping[str, Path], frames: Mapping[str, "pl.DataFrame"], parameters: Mapping[str, Any]
+) -> "pl.DataFrame":
+    """The result of a query on Parquet files and on frames, each by its name. A frame hides a file of its name."""
+    named = set(re.findall(r"\w+", query))
+    # One thread adds floats in one order, so the same input gives the same bits.
+    with connect({name: paths[name] for name in named & paths.keys() - frames.keys()}, threads=1) as db:
+        for name in named & frames.keys():
+            db.register(name, frames[name].to_arrow())
+        return db.sql(query, params=parameters).pl()

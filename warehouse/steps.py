@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, cast
+from typing import Any, Literal, cast
 
 import polars as pl
 
+from firehorizon.models.errors import TooLittleData
 from firehorizon.models.options import Options
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.frames import Rows, scan, schema
 from firehorizon.warehouse.sources.local import digest
 
-if TYPE_CHECKING:
-    import xarray as xr
-
-type Half = Literal["vpd", "fire", "joint"]
-type Rows = pl.DataFrame | xr.Dataset
-type Outputs = Mapping[Table, Rows | Sequence[Rows]]
+type Half = Literal["vpd", "fire", "joint", "archive"]
+type Output = Rows | Sequence[Rows] | Iterator[Rows] | TooLittleData
+type Outputs = Mapping[Table, Output]
 
 
 @dataclass(frozen=True)
 class Step:
-    """One node of the graph. `half` is the section of the settings that it needs; `joint` needs both."""
+    """One node of the graph. `step` explains the fields."""
 
     name: str
     description: str
@@ -36,27 +35,45 @@ class Step:
     options: tuple[type[Options], ...] = ()
     is_seeded: bool = False
     is_always_run: bool = False
+    may_read: tuple[Table, ...] = ()
+    whole_years: tuple[Table, ...] = ()
+    leaves_out: bool = False
+
+    @property
+    def inputs(self) -> tuple[Table, ...]:
+        return tuple(dict.fromkeys((*self.whole_years, *self.reads, *self.may_read)))
 
 
 def step(
     half: Half,
     group: str,
     *,
-    reads: Sequence[Table],
     writes: Sequence[Table],
+    reads: Sequence[Table] = (),
+    may_read: Sequence[Table] = (),
+    whole_years: Sequence[Table] = (),
     options: Sequence[type[Options]] = (),
     is_seeded: bool = False,
+    is_always_run: bool = False,
+    leaves_out: bool = False,
 ) -> Callable[[Callable[[Run], Outputs]], Step]:
-    """Declare a step. Its docstring describes it in Dagster.
+    """Declare a step. Its docstring describes it in Dagster. `vpd` and `fire` steps need that half of the settings.
 
-    It returns rows for every table in `writes`: a frame, a dataset, or a list of them to stack (empty for no
-    rows). Columns are picked by name, cast and sorted by key. An absent nullable column is null, and an
-    absent `region_set` is looked up from `region`.
+    The step is left out if a table in `reads` or `whole_years` could not be built, unless `may_read` lists it. It
+    sees those in `whole_years` cut at the last December of the first of them, so a new month does not rerun it.
+    With `leaves_out`, it may report unused input through `Run.leave_out`.
+
+    It returns rows for every table in `writes`: a frame, a dataset, a list of them to stack (empty for no rows), an
+    iterator of pieces in key order (for a table too large for memory), or `TooLittleData` to leave that table out.
+    Columns are picked by name, cast and sorted by key. An absent nullable column is null, and an absent
+    `region_set` is looked up from `region`.
     """
 
     def declare(function: Callable[[Run], Outputs]) -> Step:
-        about = function.__doc__ or ""
-        return Step(function.__name__, about, function, half, group, (*reads,), (*writes,), (*options,), is_seeded)
+        return Step(
+            *(function.__name__, function.__doc__ or "", function, half, group, (*reads,), (*writes,), (*options,)),
+            *(is_seeded, is_always_run, (*may_read,), (*whole_years,), leaves_out),
+        )
 
     return declare
 
@@ -72,21 +89,26 @@ class Run:
     """A folder that outlives the run, for downloads and for work keyed by content."""
     say: Callable[[str], None]
     """Tells the user something now, on the terminal and in Dagster's log."""
-    dask_scheduler: str | None = None
+    out: Path = Path()
+    """The output folder, for the always-run steps that keep the archives."""
+    absent: Sequence[Table] = ()
+    unused_upstream: Sequence[dict[str, Any]] = ()
+    """What the steps that wrote the declared tables left out."""
+    unused: list[dict[str, Any]] = field(default_factory=list)
     queries_run: list[tuple[str, pl.DataFrame]] = field(default_factory=list)
 
+    def has(self, table: Table) -> bool:
+        """Whether a table in `may_read` could be built."""
+        return table.name in self.paths
+
     def read(self, table: Table) -> pl.DataFrame:
-        """A declared table, sorted by its key."""
-        return pl.read_parquet(self.paths[table.name], glob=False, hive_partitioning=False)
+        """A declared table, sorted by its key. An absent one is empty."""
+        return pl.DataFrame(schema=schema(table)) if table in self.absent else scan(self.paths[table.name]).collect()
 
     def query(self, name: str, frames: Mapping[str, pl.DataFrame] | None = None, /, **parameters: Any) -> pl.DataFrame:
         """Run `sql/<name>.sql` on the declared tables and on `frames`, binding its `$parameters`."""
-        frames = frames or {}
-        # One thread adds floats in one order, so the same input gives the same bits.
-        with queries.connect({n: p for n, p in self.paths.items() if n not in frames}, threads=1) as db:
-            for view, frame in frames.items():
-                db.register(view, frame.to_arrow())
-            result = db.sql(queries.text(name), params=parameters).pl()
+        frames = {table.name: self.read(table) for table in self.absent} | dict(frames or {})
+        result = queries.select(queries.text(name), self.paths, frames, parameters)
         self.queries_run.append((name, result))
         return result
 
@@ -99,3 +121,7 @@ class Run:
         if self.base_seed is None:
             raise RuntimeError("A step that draws random numbers must declare is_seeded=True.")
         return int(digest([self.base_seed, *labels])[:8], 16)
+
+    def leave_out(self, *frames: pl.DataFrame) -> None:
+        """Report input that is not used, as rows of `vpd_left_out` or `fire_left_out`."""
+        self.unused += [row for frame in frames for row in frame.to_dicts()]

@@ -1,23 +1,24 @@
-"""Results of steps, kept under a checksum of everything that went into them."""
+"""The latest version of each table: a Parquet file, and a note of what it was made from."""
 
 import json
 import shutil
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+import tempfile
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from datetime import date
 from pathlib import Path
+from typing import Any
 
 import polars as pl
-from threadpoolctl import threadpool_limits
 
-from firehorizon.models.errors import InputError
-from firehorizon.warehouse import queries
+from firehorizon.models.errors import InputError, SourceFailed, TooLittleData
 from firehorizon.warehouse.catalog.schema import Table
-from firehorizon.warehouse.checks import Result, run_checks
-from firehorizon.warehouse.frames import conform
-from firehorizon.warehouse.lineage import Lineage, column_lineage
+from firehorizon.warehouse.checks import Result, check_declaration, faults
+from firehorizon.warehouse.frames import scan, schema
+from firehorizon.warehouse.lineage import Lineage
 from firehorizon.warehouse.sources.local import remembered_sha256
-from firehorizon.warehouse.steps import Rows, Run, Step
+
+_PARQUET: dict[str, Any] = {"compression": "zstd", "compression_level": 1, "row_group_size": 122_880}
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,21 @@ class Stored:
     rows: int
     checks: list[Result]
     lineage: Lineage = field(default_factory=dict)
+    key: str = ""
+    """A checksum of everything that went into it."""
+    why_absent: str | None = None
+    """Why it could not be built. Its file then has no rows."""
+    is_source_failure: bool = False
+    said: list[str] = field(default_factory=list)
+    unused: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def failures(self) -> list[Result]:
         return [check for check in self.checks if check.is_blocking and not check.is_passed]
+
+    def require_present(self) -> None:
+        if self.why_absent:
+            raise (SourceFailed if self.is_source_failure else TooLittleData)(self.why_absent)
 
     def require_checks(self) -> None:
         for check in self.failures:
@@ -42,59 +54,81 @@ class Stored:
             )
 
 
+def write_table(table: Table, pieces: Iterable[pl.DataFrame], path: Path, cache: Path) -> Stored:
+    """Write conformed pieces, in key order, to one file, and check them against the table's declaration."""
+    last, row_count = pl.DataFrame(schema=schema(table)), 0
+    found: dict[str, str] = {}
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        parts = []
+        for piece in pieces:
+            found = faults(table, piece, last) | found
+            last, row_count = piece.tail(1), row_count + len(piece)
+            parts.append(Path(folder, f"{len(parts)}.parquet"))
+            with parts[-1].open("wb") as file:
+                piece.rechunk().write_parquet(file, **_PARQUET)
+        if len(parts) == 1:
+            parts[0].replace(path)
+        else:
+            with path.open("wb") as file:
+                pl.concat([last.clear().lazy(), *map(scan, parts)], parallel=False).sink_parquet(file, **_PARQUET)
+    return Stored(path, remembered_sha256(path, cache), row_count, check_declaration(table, row_count, found))
+
+
 @dataclass(frozen=True)
-class Outcome:
-    tables: dict[str, Stored]
-    is_reused: bool
-    seconds: dict[str, float] = field(default_factory=dict)
-
-
 class Store:
-    """Holds the latest result of each step. A result counts once its manifest is there, which is written last."""
+    """A table counts once its note is there, which is written last."""
 
-    def __init__(self, folder: Path, cache: Path) -> None:
-        self.folder, self.cache = folder, cache
+    folder: Path
+    cache: Path
 
-    def find(self, step: Step, key: str) -> Outcome | None:
-        """The result for this key, if it is there and undamaged."""
-        folder = self.folder / step.name
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.parquet"
+
+    def get(self, name: str) -> Stored | None:
+        """The table, if it is there and undamaged."""
         try:
-            manifest = json.loads((folder / "manifest.json").read_text())
-            tables = {
-                name: Stored(**{**t, "path": folder / f"{name}.parquet", "checks": [Result(**c) for c in t["checks"]]})
-                for name, t in manifest["tables"].items()
-                if manifest["key"] == key
-            }
-            if tables and all(remembered_sha256(t.path, self.cache) == t.sha256 for t in tables.values()):
-                return Outcome(tables, is_reused=True)
+            note = json.loads(self._note(name).read_text(encoding="utf-8"))
+            stored = Stored(**note | {"path": self.path(name), "checks": [Result(**c) for c in note["checks"]]})
+            return stored if remembered_sha256(stored.path, self.cache) == stored.sha256 else None
         except (FileNotFoundError, json.JSONDecodeError):
-            pass
-        return None
+            return None
 
-    def build(self, step: Step, key: str, run: Run, regions: Callable[[], pl.DataFrame] | None) -> Outcome:
-        """Run the step, then write and check its tables."""
-        started = time.perf_counter()
-        with threadpool_limits(1):  # BLAS rounds differently on more threads; steps use `thread_map` instead.
-            outputs = step.function(run)
-        computed = time.perf_counter()
-        folder = self.folder / step.name
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        tables = {}
-        for table in step.writes:
-            rows = outputs[table]
-            pieces: list[Rows] = list(rows) if isinstance(rows, Sequence) else [rows]
-            query = next((queries.text(name) for name, result in run.queries_run if result is rows), None)
-            stored = self.write(table, conform(table, pieces, regions), folder)
-            tables[table.name] = replace(stored, lineage=column_lineage(table, step.reads, query))
-        manifest = {"key": key, "tables": {name: asdict(stored) for name, stored in tables.items()}}
-        (folder / "manifest.json").write_text(json.dumps(manifest, default=lambda path: path.name))
-        return Outcome(tables, False, {"compute": computed - started, "write": time.perf_counter() - computed})
+    def write(self, table: Table, pieces: Iterable[pl.DataFrame]) -> Stored:
+        """Replace a table's file. It does not count until `commit`."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._note(table.name).unlink(missing_ok=True)
+        return write_table(table, pieces, self.path(table.name), self.cache)
 
-    def write(self, table: Table, rows: pl.DataFrame, folder: Path) -> Stored:
-        """Write conformed rows into `folder`, and check them."""
-        path = folder / f"{table.name}.parquet"
-        with path.open("wb") as file:
-            rows.rechunk().write_parquet(file, compression="zstd", compression_level=1, row_group_size=122_880)
-        checks = run_checks(table, rows, path)
-        return Stored(path, remembered_sha256(path, self.cache), len(rows), checks)
+    def commit(self, stored: Stored) -> None:
+        self._note(stored.path.stem).write_text(json.dumps(asdict(stored) | {"path": None}), encoding="utf-8")
+
+    def through(self, table: Table, stored: Stored, year: int) -> Path:
+        """A file of the table's rows up to the end of `year`. Later rows leave its bytes as they were."""
+        if not (column := time_column(table)):
+            return stored.path
+        path = self.folder / "whole_years" / table.name / f"{stored.sha256}-{year}.parquet"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            for old in path.parent.iterdir():
+                if not old.name.startswith(stored.sha256):
+                    old.unlink()
+            with (draft := path.with_suffix(".draft")).open("wb") as file:
+                rows = scan(stored.path).filter(pl.col(column) <= date(year, 12, 31)).collect()
+                rows.rechunk().write_parquet(file, **_PARQUET)
+            draft.replace(path)
+        return path
+
+    def keep_only(self, names: Iterable[str]) -> None:
+        """Delete what belongs to no table, such as the drafts of a killed run."""
+        known = {"whole_years", *(file for name in names for file in (self.path(name).name, self._note(name).name))}
+        for path in [path for path in self.folder.iterdir() if path.name not in known]:
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    def _note(self, name: str) -> Path:
+        return self.folder / f"{name}.json"
+
+
+def time_column(table: Table) -> str | None:
+    """`month`, or else the first column of dates."""
+    dates = [column.name for column in table.columns if column.type == "DATE"]
+    return "month" if "month" in dates else next(iter(dates), None)

@@ -20,7 +20,6 @@ from firehorizon.warehouse.catalog.fire_inputs import (
 )
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
-    FIRE_LEFT_OUT,
     FIRE_RECORD_REGIONS,
     FIRE_RECORDS,
     FIRE_REGIONS,
@@ -29,14 +28,13 @@ from firehorizon.warehouse.catalog.staged import (
 from firehorizon.warehouse.sources.options import Replay
 from firehorizon.warehouse.steps import Outputs, Run, step
 
-SCREENED_OUT = FIRE_LEFT_OUT.part("screening")
-
 
 @step(
     "fire",
     "fire",
     reads=[FIRE_RECORDS, FIRE_RECORD_REGIONS],
-    writes=[FIRE_PERIODS, LARGE_FIRES, FIRE_OCCURRENCE, FIRE_REGION_SUMMARY, SCREENED_OUT],
+    writes=[FIRE_PERIODS, LARGE_FIRES, FIRE_OCCURRENCE, FIRE_REGION_SUMMARY],
+    leaves_out=True,
     options=[PeriodOptions, SizeOptions, Replay],
 )
 def count_fire_months(run: Run) -> Outputs:
@@ -55,12 +53,12 @@ def count_fire_months(run: Run) -> Outputs:
             f"No fire of `fire.fires` counts in the tuning or training years: {reasons}. "
             "Check `fire.fire_types`, `fire.large_fire_ha` and `fire.regions`."
         )
+    run.leave_out(left_out)
     return {
         FIRE_PERIODS: periods,
         LARGE_FIRES: large,
         FIRE_OCCURRENCE: occurrence,
         FIRE_REGION_SUMMARY: run.query("staging/fire_region_summary", {"fire_occurrence": occurrence}),
-        SCREENED_OUT: left_out,
     }
 
 

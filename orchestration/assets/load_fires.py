@@ -3,7 +3,6 @@
 from firehorizon.orchestration.assets.reading import fire_regions, of_included, open_input
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.staged import (
-    FIRE_LEFT_OUT,
     FIRE_RECORD_REGIONS,
     FIRE_RECORDS,
     FIRE_REGION_CELLS,
@@ -23,17 +22,18 @@ from firehorizon.warehouse.steps import Outputs, Run, step
     "fire",
     "staged",
     reads=[INPUT_FILES["fire", "fires"], INPUT_FILES["fire", "regions"]],
-    writes=[FIRE_RECORDS, FIRE_RECORD_REGIONS, FIRE_LEFT_OUT.part("records")],
+    writes=[FIRE_RECORDS, FIRE_RECORD_REGIONS],
+    leaves_out=True,
     options=[FireRegionReading, FireAssignment],
 )
 def load_fires(run: Run) -> Outputs:
     """Reads the fire records, keeps each fire once, and finds its region in each set."""
     (files, context), (polygons, of_regions) = open_input(run, "fire", "fires"), fire_regions(run)
     records = fires.read_fires(files, context)
+    run.leave_out(context.left_out_rows(), of_regions.left_out_rows())
     return {
         FIRE_RECORDS: records,
         FIRE_RECORD_REGIONS: fires.assign(records, polygons, run.options(FireAssignment).nearest_region_km, context),
-        FIRE_LEFT_OUT.part("records"): [context.left_out_rows(), of_regions.left_out_rows()],
     }
 
 

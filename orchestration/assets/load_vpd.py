@@ -7,7 +7,6 @@ from firehorizon.warehouse.catalog.staged import (
     SST_GRID,
     VPD_CELLS,
     VPD_GRID,
-    VPD_LEFT_OUT,
     VPD_REGION_CELLS,
     VPD_REGIONS,
 )
@@ -33,21 +32,24 @@ def _grids(run: Run, setting: str) -> tuple[list[Variable], Context]:
     "vpd",
     "staged",
     reads=[INPUT_FILES["vpd", "sst"], INPUT_FILES["vpd", "soil_moisture"]],
-    writes=[SST_GRID, VPD_LEFT_OUT.part("sst")],
+    writes=[SST_GRID],
+    leaves_out=True,
     options=[SstReading, VpdVariables],
 )
 def load_sst(run: Run) -> Outputs:
     """Reads sea surface temperature. Where the files hold a temperature of any surface, soil data show the land."""
     variables, context = _grids(run, "sst")
     sst = vpd_maps.read_sst(variables, _grids(run, "soil_moisture")[0], run.options(SstReading).max_sst_cells, context)
-    return {SST_GRID: sst.rows("sst_c"), VPD_LEFT_OUT.part("sst"): context.left_out_rows()}
+    run.leave_out(context.left_out_rows())
+    return {SST_GRID: sst.rows("sst_c")}
 
 
 @step(
     "vpd",
     "staged",
     reads=[INPUT_FILES["vpd", setting] for setting in ("atmosphere", "regions", "soil_moisture", "sst")],
-    writes=[VPD_GRID, VPD_CELLS, SOIL_MOISTURE_GRID, VPD_REGIONS, VPD_REGION_CELLS, VPD_LEFT_OUT.part("land")],
+    writes=[VPD_GRID, VPD_CELLS, SOIL_MOISTURE_GRID, VPD_REGIONS, VPD_REGION_CELLS],
+    leaves_out=True,
     options=[AtmosphereReading, VpdVariables],
 )
 def load_atmosphere(run: Run) -> Outputs:
@@ -66,11 +68,11 @@ def load_atmosphere(run: Run) -> Outputs:
     moisture = (
         vpd_maps.read_soil(soil, vpd_domain.around(area, vpd.cells), options.max_cells, of_soil) if soil else None
     )
+    run.leave_out(*[context.left_out_rows() for context in (of_regions, of_air, of_soil)])
     return {
         VPD_GRID: vpd.rows("vpd_hpa"),
         VPD_CELLS: vpd.cells,
         SOIL_MOISTURE_GRID: moisture.rows("soil_moisture") if moisture else [],
         VPD_REGIONS: table,
         VPD_REGION_CELLS: cells,
-        VPD_LEFT_OUT.part("land"): [context.left_out_rows() for context in (of_regions, of_air, of_soil)],
     }

@@ -4,7 +4,6 @@ from firehorizon.orchestration.assets.reading import fire_regions, of_included, 
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
-    FIRE_LEFT_OUT,
     FIRE_REGIONS,
     WEATHER_MONTHLY,
 )
@@ -21,7 +20,8 @@ from firehorizon.warehouse.steps import Outputs, Run, step
     "fire",
     "staged",
     reads=[INPUT_FILES["fire", "weather"], INPUT_FILES["fire", "regions"]],
-    writes=[WEATHER_MONTHLY, FIRE_REGIONS, FIRE_LEFT_OUT.part("weather")],
+    writes=[WEATHER_MONTHLY, FIRE_REGIONS],
+    leaves_out=True,
     options=[FireRegionReading, FireVariables],
 )
 def load_weather(run: Run) -> Outputs:
@@ -30,10 +30,10 @@ def load_weather(run: Run) -> Outputs:
     least_pct = run.options(FireRegionReading).min_coverage_pct
     rows, covered = weather.read_weather(files, named, least_pct, context)
     table = regions.region_rows(named, covered, least_pct, context)
+    run.leave_out(context.left_out_rows())
     return {
         WEATHER_MONTHLY: of_included(rows, table),
         FIRE_REGIONS: table,
-        FIRE_LEFT_OUT.part("weather"): context.left_out_rows(),
     }
 
 
@@ -41,7 +41,8 @@ def load_weather(run: Run) -> Outputs:
     "fire",
     "staged",
     reads=[INPUT_FILES["fire", "climate_models"], INPUT_FILES["fire", "regions"], FIRE_REGIONS],
-    writes=[CLIMATE_MONTHLY, FIRE_LEFT_OUT.part("climate")],
+    writes=[CLIMATE_MONTHLY],
+    leaves_out=True,
     options=[FireRegionReading, FireVariables],
 )
 def load_climate_models(run: Run) -> Outputs:
@@ -49,9 +50,9 @@ def load_climate_models(run: Run) -> Outputs:
     (files, context), named = open_input(run, "fire", "climate_models"), fire_regions(run)[0].named
     least_pct, table = run.options(FireRegionReading).min_coverage_pct, run.read(FIRE_REGIONS)
     if not files:
-        return {CLIMATE_MONTHLY: [], FIRE_LEFT_OUT.part("climate"): []}
+        return {CLIMATE_MONTHLY: []}
     rows = weather.read_climate(files, named, table.filter("is_included")["region"].to_list(), least_pct, context)
+    run.leave_out(context.left_out_rows())
     return {
         CLIMATE_MONTHLY: of_included(rows, table),
-        FIRE_LEFT_OUT.part("climate"): context.left_out_rows(),
     }

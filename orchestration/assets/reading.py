@@ -18,7 +18,7 @@ def open_input(run: Run, half: str, setting: str) -> tuple[list[File], Context]:
     """The files of one setting, and the context in which they are read."""
     names = next((o.variable_names for o in run.groups.values() if isinstance(o, VpdVariables | FireVariables)), {})
     cache = Cache(run.cache / "read" / f"{half}_{setting}")
-    context = Context(f"{half}.{setting}", cache, run.say, run.dask_scheduler, names)
+    context = Context(f"{half}.{setting}", cache, run.say, variable_names=names)
     return listed(run.read(INPUT_FILES[half, setting])), context
 
 

@@ -13,7 +13,6 @@ from firehorizon.models.vpd.outlook.model import outlook
 from firehorizon.models.vpd.outlook.options import OutlookOptions
 from firehorizon.models.vpd.registry import MODELS
 from firehorizon.orchestration.assets.vpd_inputs import INPUTS, read_observations
-from firehorizon.warehouse.catalog.staged import VPD_LEFT_OUT
 from firehorizon.warehouse.catalog.vpd import VPD_FORECAST, VPD_FORECAST_GRID
 from firehorizon.warehouse.catalog.vpd_outlook import VPD_OUTLOOK_ENSEMBLE
 from firehorizon.warehouse.steps import Outputs, Run, step
@@ -23,7 +22,8 @@ from firehorizon.warehouse.steps import Outputs, Run, step
     "vpd",
     "vpd",
     reads=INPUTS,
-    writes=[VPD_FORECAST, VPD_FORECAST_GRID, VPD_OUTLOOK_ENSEMBLE, VPD_LEFT_OUT.part("months")],
+    writes=[VPD_FORECAST, VPD_FORECAST_GRID, VPD_OUTLOOK_ENSEMBLE],
+    leaves_out=True,
     options=[VpdOptions, OutlookOptions],
     is_seeded=True,
 )
@@ -38,11 +38,11 @@ def forecast_vpd(run: Run) -> Outputs:
     last_fold = make_folds(observations.centres, options.validations[0], options)[-1]
     is_sfo = opportunities(observations, last_fold, options)["is_sfo"].variable[-1]
     forecast = outlook(observations, latest, options)
+    run.leave_out(_unshared_months(run, observations))
     return {
         VPD_FORECAST: [regional.assign(model=name, is_sfo=is_sfo) for name, (regional, _) in issued.items()],
         VPD_FORECAST_GRID: [gridded.assign(model=name) for name, (_, gridded) in issued.items()],
         VPD_OUTLOOK_ENSEMBLE: ensemble(observations, forecast, members, options, run.seed("ensemble")),
-        VPD_LEFT_OUT.part("months"): _unshared_months(run, observations),
     }
 
 

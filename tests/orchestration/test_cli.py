@@ -31,7 +31,9 @@ def test_sql_says_how_to_get_a_warehouse(tmp_path):
 
 def test_help_and_sql_import_neither_dagster_nor_numba(demo):
     for arguments in (["--help"], ["sql", "SELECT 1", "--out", str(demo.out)]):
-        script = f"from orchestration.cli import *; app({arguments}, standalone_mode=False); print(*sys.modules)"
+        script = (
+            f"from firehorizon.orchestration.cli import *; app({arguments}, standalone_mode=False); print(*sys.modules)"
+        )
         loaded = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
         assert "typer" in loaded and not {"dagster", "numba", "xarray", "polars"} & loaded
 

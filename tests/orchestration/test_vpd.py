@@ -156,7 +156,7 @@ def test_inputs_that_end_in_different_months_say_where_the_forecast_starts(field
     built = build_vpd(tmp_path, ragged, FORECAST, say=said.append, **QUICK)
     assert set(built[FORECAST]["init_month"]) == {month("2009-02")}
     assert any("`vpd.soil_moisture` first, in 2009-03" in line and "centred on 2009-02" in line for line in said)
-    assert built["vpd_left_out__months"].select("input", "count").rows() == [
+    assert built["left_out"].select("input", "count").rows() == [
         ("atmosphere", 9),
         ("atmosphere", 120),
         ("soil_moisture", 120),

@@ -52,7 +52,6 @@ class Table:
     warning: str | None = None
     may_be_empty: bool = False
     is_published: bool = True
-    whole: Table | None = None
     purpose: Purpose = "diagnosis"
 
     @property
@@ -67,7 +66,3 @@ class Table:
         """Some of the columns, for another table to share."""
         by_name = {column.name: column for column in self.columns}
         return tuple(by_name[name] for name in names)
-
-    def part(self, label: str) -> Table:
-        """The rows of this table that one step writes, when several do. The parts are stacked for you."""
-        return replace(self, name=f"{self.name}__{label}", may_be_empty=True, is_published=False, whole=self)

@@ -8,6 +8,7 @@ import polars as pl
 
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.frames import scan
 from firehorizon.warehouse.release.manifest import Entry, Record
 from firehorizon.warehouse.steps import Step
 from firehorizon.warehouse.store import Stored
@@ -37,10 +38,12 @@ def step_entries(steps: Sequence[Step], stored: dict[str, Stored], run_id: str) 
     """An entry for each published table of these steps."""
     writer = {table.name: step for step in steps for table in step.writes}
     published = {table.name: table for step in steps for table in step.writes if table.is_published}
+    published = {name: table for name, table in published.items() if not stored[name].why_absent}
 
     @cache
     def upstream(name: str) -> frozenset[str]:
-        reads = [table.name for table in writer[name].reads]
+        reads = [table.name for table in writer[name].inputs if table.name in stored]
+        reads = [up for up in reads if not stored[up].why_absent]
         return frozenset().union(*({up} if up in published or up in _INPUTS else upstream(up) for up in reads))
 
     @cache
@@ -64,6 +67,6 @@ def source_files(stored: dict[str, Stored]) -> list[Record]:
     """The rows of `meta_sources` for the inputs of this run."""
     rows = []
     for name in _INPUTS.keys() & stored.keys():
-        files = pl.read_parquet(stored[name].path, glob=False, hive_partitioning=False)
+        files = scan(stored[name].path).collect()
         rows += files.drop("entry").unique("path").with_columns(input=pl.lit(_INPUTS[name])).to_dicts()
     return sorted(rows, key=lambda row: (row["input"], row["path"]))

@@ -1,6 +1,8 @@
 """Regions and gridded forecasts in the formats that GIS and climate tools expect."""
 
 import json
+from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -12,35 +14,40 @@ from firehorizon.warehouse.adapter import evenly_spaced, to_dataset
 from firehorizon.warehouse.catalog.marts import MART_REGIONS
 from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
 from firehorizon.warehouse.catalog.vpd import VPD_FORECAST_GRID
-from firehorizon.warehouse.release.draft import Draft
+from firehorizon.warehouse.frames import scan
+from firehorizon.warehouse.release.manifest import Provenance
+
+REGIONS = {"fire": FIRE_REGIONS, "vpd": VPD_REGIONS}
 
 
-def add_regions(draft: Draft) -> None:
-    """`mart_regions`, and the same rows as GeoParquet."""
-    tables = {half: table for half, table in (("fire", FIRE_REGIONS), ("vpd", VPD_REGIONS)) if table in draft}
-    rows = pl.concat(
-        draft.using(table).read(table).insert_column(0, pl.lit(half).alias("half")) for half, table in tables.items()
-    )
+def all_regions(paths: Mapping[str, Path]) -> pl.DataFrame:
+    """The rows of `mart_regions`, from the tables of a release."""
+    halves = {half: paths[table.name] for half, table in REGIONS.items() if table.name in paths}
+    rows = pl.concat([scan(p).with_columns(half=pl.lit(half)) for half, p in halves.items()], how="diagonal").collect()
     outlines = shapely.from_wkt(rows["geometry_wkt"].to_numpy())
-    geojson = pl.Series("geometry_geojson", shapely.to_geojson(outlines).tolist())
-    draft.add(MART_REGIONS, "release", rows.with_columns(geojson), list(tables.values()))
+    return rows.with_columns(pl.Series("geometry_geojson", shapely.to_geojson(outlines).tolist()))
 
+
+def write_geoparquet(paths: Mapping[str, Path], run: Provenance, folder: Path) -> None:
+    """`mart_regions` as GeoParquet."""
+    rows = scan(paths[MART_REGIONS.name]).drop("geometry_geojson").collect()
+    outlines = shapely.from_wkt(rows["geometry_wkt"].to_numpy())
     # With no `crs`, GeoParquet means WGS 84 longitude and latitude.
     column = {"encoding": "WKB", "geometry_types": sorted({outline.geom_type for outline in outlines})}
     geo = {"version": "1.1.0", "primary_column": "geometry", "columns": {"geometry": column}}
     rows = rows.drop("geometry_wkt").with_columns(
-        is_synthetic=draft.release.provenance.is_synthetic, geometry=pl.Series(shapely.to_wkb(outlines).tolist())
+        is_synthetic=run.is_synthetic, geometry=pl.Series(shapely.to_wkb(outlines).tolist())
     )
     table = rows.to_arrow(compat_level=pl.CompatLevel.oldest()).replace_schema_metadata({"geo": json.dumps(geo)})
-    with (draft.folder / "exports/regions.parquet").open("wb") as file:
+    with (folder / "exports/regions.parquet").open("wb") as file:
         pq.write_table(table, file)
 
 
-def write_netcdf(draft: Draft) -> None:
+def write_netcdf(paths: Mapping[str, Path], run: Provenance, folder: Path) -> None:
     """`vpd_forecast_grid` as CF NetCDF."""
-    if VPD_FORECAST_GRID not in draft:
+    if VPD_FORECAST_GRID.name not in paths:
         return
-    rows = draft.using(VPD_FORECAST_GRID).read(VPD_FORECAST_GRID).rename({"valid_month": "time"})
+    rows = scan(paths[VPD_FORECAST_GRID.name]).collect().rename({"valid_month": "time"})
     fields = [column for column in VPD_FORECAST_GRID.values if column.type in ("DOUBLE", "FLOAT")]
     grid = to_dataset(rows, ["model", "time", "lat", "lon"], [column.name for column in fields]).astype("float32")
     grid = evenly_spaced(grid)
@@ -58,7 +65,6 @@ def write_netcdf(draft: Draft) -> None:
     grid["time"].attrs = {"standard_name": "time", "long_name": "Centre month of the season", "bounds": "time_bounds"}
     grid["lat"].attrs = {"standard_name": "latitude", "units": "degrees_north"}
     grid["lon"].attrs = {"standard_name": "longitude", "units": "degrees_east"}
-    run = draft.release.provenance
     grid.attrs = {
         "Conventions": "CF-1.8",
         "title": "Forecast of three-month mean vapor pressure deficit"
@@ -69,6 +75,6 @@ def write_netcdf(draft: Draft) -> None:
     days = {"units": "days since 1900-01-01", "dtype": "int32"}
     encoding = dict.fromkeys(("time", "time_bounds", "forecast_reference_time"), days)
     grid.to_netcdf(
-        draft.folder / "exports/vpd_forecast.nc",
+        folder / "exports/vpd_forecast.nc",
         encoding=encoding | {axis: {"_FillValue": None} for axis in ("lat", "lon")},
     )

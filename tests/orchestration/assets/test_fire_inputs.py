@@ -48,7 +48,7 @@ def test_real_fires_give_the_papers_table_1(real):
 
 
 def test_every_fire_is_counted_or_left_out_with_a_reason(tables):
-    left_out = dict(tables["fire_left_out__screening"].select("reason", "count").rows())
+    left_out = dict(tables["left_out"].select("reason", "count").rows())
     assert len(left_out) == 3
     assert sum(left_out.values()) + tables["fire_occurrence"]["fires"].sum() == len(tables["fire_records"])
     assert tables["fire_occurrence"]["month"].max() == date(2019, 12, 1)

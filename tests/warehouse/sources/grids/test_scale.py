@@ -16,7 +16,7 @@ from polars.testing import assert_frame_equal
 
 from benchmarks.regional_means import CHUNK, LAT, LON
 from firehorizon.models.errors import InputError
-from firehorizon.orchestration.plan import plan
+from firehorizon.orchestration.graph import plan
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.sources.context import Cache
 from firehorizon.warehouse.sources.grids import netcdf, scheduling
@@ -55,7 +55,7 @@ def test_the_cache_follows_the_regions_and_survives_damage(tmp_path):
 
 
 def test_no_fire_step_reads_vpd_input():
-    steps = plan(("vpd", "fire", "joint"))
+    steps = plan()
     of_vpd = {table.name for step in steps if step.half != "fire" for table in step.writes}
     assert INPUT_FILES["vpd", "atmosphere"].name in of_vpd
     assert not [step.name for step in steps if step.half == "fire" and of_vpd & {table.name for table in step.reads}]

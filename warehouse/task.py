@@ -1,0 +1,135 @@
+"""A step with its inputs fixed. It need run only if its tables, settings, seed or code have changed."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from firehorizon.models.errors import InputError, SourceFailed, TooLittleData
+from firehorizon.warehouse import queries
+from firehorizon.warehouse.catalog.schema import Table
+from firehorizon.warehouse.checks import check_rules, rules_of
+from firehorizon.warehouse.frames import Rows, conform, scan, schema
+from firehorizon.warehouse.lineage import column_lineage
+from firehorizon.warehouse.sources.local import digest, remembered_sha256
+from firehorizon.warehouse.steps import Output, Run, Step
+from firehorizon.warehouse.store import Store, Stored, time_column
+from firehorizon.warehouse.version import code_version
+
+
+def step_version(step: Step) -> str:
+    """The `code_version` of a step, and of what conforms and checks its tables."""
+    return code_version(step.function.__module__, __name__)
+
+
+class Task:
+    """`compute`, then `write` each table, then `finish`, unless there is a result to `reuse`.
+
+    `upstream` holds the step's inputs that the graph has. `run` comes with the settings, and gets the tables here.
+    `regions` is the input that supplies `region_set`.
+    """
+
+    def __init__(self, step: Step, store: Store, upstream: Mapping[str, Stored], run: Run, regions: Table) -> None:
+        self.step, self.store, self._regions = step, store, regions
+        present = {name: stored for name, stored in upstream.items() if not stored.why_absent}
+        needed = [upstream[table.name] for table in step.inputs if table not in step.may_read]
+        self._lacking = next((stored for stored in needed if stored.why_absent), None)
+        paths = {name: stored.path for name, stored in present.items()} | self._whole_years(present)
+        self._said: list[str] = []
+        self._written: dict[Table, Stored] = {}
+        self._say = run.say
+        absent = [table for table in step.inputs if table.name not in present]
+        unused = [row for stored in upstream.values() for row in stored.unused]
+        self.run = replace(run, paths=paths, absent=absent, unused_upstream=unused, say=self._say_and_keep)
+        self.key = digest(
+            [
+                step_version(step),
+                [rule.query for table in step.writes for rule in rules_of(table)],
+                run.base_seed,
+                [options.model_dump(mode="json") for options in run.groups.values()],
+                {name: remembered_sha256(path, store.cache) for name, path in paths.items()},
+                self._lacking and (self._lacking.why_absent, self._lacking.is_source_failure),
+            ]
+        )
+        self.version = self.key
+        """What Dagster takes for the version of the tables' data."""
+
+    def result(self, store: Store | None = None) -> dict[Table, Stored] | None:
+        """The tables that a store, by default the task's own, holds for these very inputs."""
+        found = {table: (store or self.store).get(table.name) for table in self.step.writes}
+        current = {table: stored for table, stored in found.items() if stored and stored.key == self.key}
+        return current if len(current) == len(found) else None
+
+    def reuse(self, store: Store | None = None) -> dict[Table, Stored] | None:
+        """The `result`, if the step need not run. What the step said then, it says again."""
+        if self.step.is_always_run or not (tables := self.result(store)):
+            return None
+        for message in tables[self.step.writes[0]].said:
+            self._say(message)
+        return tables
+
+    def compute(self) -> Mapping[Table, Output | SourceFailed]:
+        """Run the step. For a table that cannot be built, the value is the reason."""
+        try:
+            if self._lacking:
+                self._lacking.require_present()
+            with threadpool_limits(1):  # BLAS rounds differently on more threads; steps use `thread_map` instead.
+                outputs = self.step.function(self.run)
+        except (TooLittleData, SourceFailed) as reason:
+            return dict.fromkeys(self.step.writes, reason)
+        if self.run.unused and not self.step.leaves_out:
+            raise RuntimeError(f"{self.step.name} reports unused input, so it must declare leaves_out=True.")
+        if self.step.is_always_run:  # It looks outside its inputs, so only its rows tell whether it has news.
+            frames = [rows for rows in outputs.values() if isinstance(rows, pl.DataFrame) and len(rows)]
+            self.version = digest([self.key, [rows.hash_rows().sum() for rows in frames]])
+        return outputs
+
+    def write(self, table: Table, rows: Output | SourceFailed) -> Stored:
+        """Bring computed rows into the declared shape, and write them."""
+        if isinstance(rows, InputError):
+            empty = self.store.write(table, [conform(table, [])])
+            stored = replace(empty, checks=[], why_absent=str(rows), is_source_failure=isinstance(rows, SourceFailed))
+        else:
+            query = next((queries.text(name) for name, result in self.run.queries_run if result is rows), None)
+            reads = [up for up in self.step.inputs if self.run.has(up)]
+            lineage = column_lineage(table, reads, query, self.run.absent)
+            stored = replace(self.store.write(table, self._conformed(table, rows)), lineage=lineage)
+        self._written[table] = stored
+        return stored
+
+    def finish(self) -> dict[Table, Stored]:
+        """Check the written tables against their rules, and let them count."""
+        paths = self.run.paths | {table.name: stored.path for table, stored in self._written.items()}
+        empty = {table.name: pl.DataFrame(schema=schema(table)) for table in self.run.absent}
+        for table, stored in self._written.items():
+            rules = [] if stored.why_absent else check_rules(table, paths, empty)
+            self._written[table] = replace(stored, key=self.key, checks=stored.checks + rules)
+        first = self.step.writes[0]
+        self._written[first] = replace(self._written[first], said=self._said, unused=self.run.unused)
+        for stored in self._written.values():
+            self.store.commit(stored)
+        return self._written
+
+    def _conformed(self, table: Table, rows: Rows | Sequence[Rows] | Iterator[Rows]) -> Iterator[pl.DataFrame]:
+        regions: Callable[[], pl.DataFrame] = cache(lambda: self.run.read(self._regions))
+        lookup = regions if self.run.has(self._regions) else None
+        if isinstance(rows, Iterator):
+            with threadpool_limits(1):
+                yield from (conform(table, [piece], lookup) for piece in rows)
+        else:
+            yield conform(table, list(rows) if isinstance(rows, Sequence) else [rows], lookup)
+
+    def _whole_years(self, present: Mapping[str, Stored]) -> dict[str, Path]:
+        tables = [table for table in self.step.whole_years if table.name in present]
+        if self._lacking or not tables:
+            return {}
+        last = scan(present[tables[0].name].path).select(pl.max(str(time_column(tables[0])))).collect().item()
+        year = last.year - (last.month < 12) if last else 1
+        return {table.name: self.store.through(table, present[table.name], year) for table in tables}
+
+    def _say_and_keep(self, message: str) -> None:
+        self._said.append(message)
+        self._say(message)
