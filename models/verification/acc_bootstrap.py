@@ -11,6 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 from numba import njit
 from scipy.linalg import hadamard
+from scipy.sparse import csr_array
 
 from firehorizon.models.verification.bootstrap import resample_counts
 from firehorizon.models.verification.scores import Moments
@@ -18,120 +19,130 @@ from firehorizon.models.verification.scores import Moments
 _HANDS = 8
 _WIDTH = 64
 """Families that are worked on together: few enough to stay in the processor's first cache."""
-_BLOCK = 80_000
-"""Cells times draws to return at once."""
+_BATCH = 6
+"""Years of a hand whose sums are held in registers together."""
+_TILE = _HANDS * _WIDTH
+_BLOCK = 32
 _HADAMARD = hadamard(_HANDS, np.float32)
 
 
 class Resamples:
-    """`draws` resamples of `years` years.
+    """`draws` resamples of `years` years. `counts (draw, year)` says how often each year is drawn.
 
     Empty years fill the hands to equal size, so a resample holds `years` real years on average, not always.
     """
 
     def __init__(self, years: int, draws: int, seed: int) -> None:
-        held, tiles = -(-years // _HANDS), -(-draws // (_HANDS * _WIDTH))
         self.years, self.draws = years, draws
-        self._hand, self._place = np.divmod(np.random.default_rng([seed, 1]).permutation(_HANDS * held)[:years], held)
+        held, tiles = -(-years // _HANDS), -(-draws // _TILE)
+        hand, position = np.divmod(np.random.default_rng([seed, 1]).permutation(_HANDS * held)[:years], held)
         drawn = resample_counts(_HANDS * held, tiles * _WIDTH, seed).reshape(tiles, _WIDTH, _HANDS, held)
-        members = np.stack([drawn[:, :, self._hand ^ member, self._place] for member in range(_HANDS)], axis=1)
+        members = np.stack([drawn[:, :, hand ^ member, position] for member in range(_HANDS)], axis=1)
         self.counts = members.reshape(-1, years)[:draws]
-        """How often each year is drawn, as `(draw, year)`."""
-        padded = np.pad(drawn, [(0, 0), (0, 0), (0, 0), (0, -held % 8)])
-        transformed = np.einsum("gh,twhp->tgpw", _HADAMARD / _HANDS, padded)
-        self._basis = np.ascontiguousarray(transformed).reshape(tiles, _HANDS, -1, 8 * _WIDTH)
+        # Both the counts and the yearly sums are transformed over the hands, and laid out in batches of years.
+        drawn = np.pad(drawn, [(0, 0), (0, 0), (0, 0), (0, -held % _BATCH)])
+        transformed = np.einsum("gh,twhp->tgpw", _HADAMARD / _HANDS, drawn)
+        self._counts = _aligned(transformed.reshape(tiles, _HANDS, -1, _BATCH * _WIDTH))
+        self._transform = np.zeros((years, _HANDS, drawn.shape[3]), np.float32)
+        self._transform[np.arange(years), :, position] = _HADAMARD[hand]
 
-    def acc(self, yearly: Moments) -> Iterator[tuple[slice, np.ndarray]]:
-        """For one block of cells after another: their correlations, as `(model, cell, draw)`; 0 where none exists."""
-        per_o, per_f = yearly.pooled().scales
-        per_model = np.stack([per_f, per_f**2, per_f * per_o], axis=1).reshape(-1, per_o.shape[1])
-        # In standard deviations, and per case, the sums are near 1 and single precision is enough.
-        total = max(yearly.cases.sum(), 1)
-        scaled = (yearly.sums * (np.vstack([per_o, per_o**2, per_model]) / total)).astype(np.float32)
-        transform = np.zeros((self.years, _HANDS, 8 * self._basis.shape[2]), np.float32)
-        transform[np.arange(self.years), :, self._place] = _HADAMARD[self._hand]
-        sums = np.tensordot(scaled.T, transform, axes=1).reshape(*scaled.T.shape[:2], _HANDS, -1, 8)
-        cases = self.counts @ (yearly.cases / total).astype(np.float32)
-        step = max(1, _BLOCK // self.draws)
-        for first in range(0, len(sums), step):
-            yield slice(first, first + step), _resample(sums[first : first + step], self._basis, cases)
+    def mean_acc(self, yearly: Moments, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Means of the cells' correlations under `shares (cell, region)`, as `(model, region, draw)`.
+
+        Also, by `(model, cell)`, the number of draws whose correlation is not above 0. One that does not exist is 0.
+        """
+        sums = np.tensordot(yearly.standardized(), self._transform, axes=(0, 0))
+        series, cells = len(sums) // 3, len(shares)
+        sums = sums.reshape(series, 3, cells, _HANDS, -1, _BATCH)
+        means = _aligned(np.zeros((series - 1, shares.shape[1], len(self._counts) * _TILE), np.float32))
+        weights, work = csr_array(shares, dtype=np.float32), _aligned(np.zeros(7 * _TILE, np.float32))
+        failures = _correlate(sums, self._counts, self.draws, weights.indptr, weights.indices, weights.data, means, work)
+        return means[..., : self.draws], failures
+
+    def acc(self, yearly: Moments) -> Iterator[np.ndarray]:
+        """The correlations of one block of cells after another, as `(model, cell, draw)`."""
+        for sums in np.split(yearly.sums, range(_BLOCK, yearly.sums.shape[2], _BLOCK), axis=2):
+            yield self.mean_acc(Moments(yearly.cases, sums), np.eye(sums.shape[2]))[0]
+
+
+def _aligned(values: np.ndarray) -> np.ndarray:
+    """A copy that starts on a cache line. Vector instructions take twice as long on one that does not."""
+    room = np.empty(values.size + 16, np.float32)
+    copy = room[-room.ctypes.data % 64 // 4 :][: values.size].reshape(values.shape)
+    copy[:] = values
+    return copy
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
-def _resample(sums: np.ndarray, basis: np.ndarray, cases: np.ndarray) -> np.ndarray:
-    cells, moments = sums.shape[:2]
-    acc = np.empty((moments // 3, cells, len(cases)), np.float32)
-    drawn = np.zeros((moments, _HANDS * _WIDTH), np.float32)
-    for tile in range(len(basis)):
-        first, last = tile * _HANDS * _WIDTH, (tile + 1) * _HANDS * _WIDTH
-        n = cases[first:last]
+def _correlate(
+    sums: np.ndarray,
+    counts: np.ndarray,
+    draws: int,
+    first_share: np.ndarray,
+    region: np.ndarray,
+    share: np.ndarray,
+    means: np.ndarray,
+    work: np.ndarray,
+) -> np.ndarray:
+    """Pearson's r = (n Σfo - Σf Σo) / √((n Σo² - (Σo)²) (n Σf² - (Σf)²)), added into `means` by sparse shares."""
+    models, cells, least = len(means), sums.shape[2], np.float32(1e-3)
+    failures = np.zeros((models, cells), np.int32)
+    o, oo, n = work, work[_TILE:], work[2 * _TILE :]
+    f, ff, fo, r = work[3 * _TILE :], work[4 * _TILE :], work[5 * _TILE :], work[6 * _TILE :]
+    per_o = oo  # It takes the place of the sum that it is made from.
+    for tile in range(len(counts)):
         for cell in range(cells):
-            _multiply(sums[cell], basis[tile], drawn)
-            _untransform(drawn)
-            o, oo = drawn[0], drawn[1]
-            for model in range(moments // 3):
-                f, ff, fo = drawn[2 + 3 * model], drawn[3 + 3 * model], drawn[4 + 3 * model]
-                out = acc[model, cell, first:last]
-                for d in range(len(n)):
-                    spread = (n[d] * oo[d] - o[d] * o[d]) * (n[d] * ff[d] - f[d] * f[d])
-                    r = (n[d] * fo[d] - f[d] * o[d]) / np.sqrt(max(spread, np.float32(1e-6)))
-                    out[d] = min(max(r, np.float32(-1)), np.float32(1))
-    return acc
+            _resample(sums[0, :, cell], counts[tile], o)
+            for d in range(_TILE):
+                per_o[d] = np.float32(1) / np.sqrt(max(n[d] * oo[d] - o[d] * o[d], least))
+            for model in range(models):
+                _resample(sums[1 + model, :, cell], counts[tile], f)
+                failed = np.float32(0)
+                for d in range(min(_TILE, draws - tile * _TILE)):
+                    r[d] = (n[d] * fo[d] - f[d] * o[d]) * per_o[d] / np.sqrt(max(n[d] * ff[d] - f[d] * f[d], least))
+                    failed += np.float32(1) if r[d] <= 0 else np.float32(0)
+                failures[model, cell] += int(failed)
+                for index in range(first_share[cell], first_share[cell + 1]):
+                    weight, mean = share[index], means[model, region[index], tile * _TILE :]
+                    for d in range(_TILE):
+                        mean[d] += weight * r[d]
+    return failures
 
 
 @njit(inline="always")
-def _multiply(sums: np.ndarray, basis: np.ndarray, drawn: np.ndarray) -> None:
-    """Each hand's sums times its counts, eight years at a time so that they stay in registers."""
+def _resample(sums: np.ndarray, counts: np.ndarray, drawn: np.ndarray) -> None:
+    """Three sums in each draw of a tile, one after another in `drawn`."""
     for hand in range(_HANDS):
-        for part in range(basis.shape[1]):
-            counts = basis[hand, part]
-            for moment in range(len(sums)):
-                years, out = sums[moment, hand, part], drawn[moment, hand * _WIDTH :]
-                for d in range(_WIDTH):
-                    total = out[d] if part else np.float32(0)
-                    for year in range(8):
-                        total += years[year] * counts[year * _WIDTH + d]
-                    out[d] = total
+        out = drawn[hand * _WIDTH :]
+        for batch in range(counts.shape[1]):
+            x, y, z = _batch(sums[0, hand, batch]), _batch(sums[1, hand, batch]), _batch(sums[2, hand, batch])
+            times = counts[hand, batch]
+            for d in range(_WIDTH):
+                a = b = c = np.float32(0)
+                if batch:
+                    a, b, c = out[d], out[_TILE + d], out[2 * _TILE + d]
+                for year in range(_BATCH):
+                    count = times[year * _WIDTH + d]
+                    a, b, c = a + count * x[year], b + count * y[year], c + count * z[year]
+                out[d], out[_TILE + d], out[2 * _TILE + d] = a, b, c
+    for moment in range(3):
+        _walsh_hadamard(drawn[moment * _TILE :])
 
 
 @njit(inline="always")
-def _untransform(drawn: np.ndarray) -> None:
-    """The Walsh-Hadamard transform over the eight hands, in place."""
+def _batch(years: np.ndarray) -> tuple[float, ...]:
+    return years[0], years[1], years[2], years[3], years[4], years[5]
+
+
+@njit(inline="always")
+def _walsh_hadamard(x: np.ndarray) -> None:
+    """The transform over the eight hands, in place."""
     w = _WIDTH
-    for moment in range(len(drawn)):
-        x = drawn[moment]
-        for d in range(w):
-            a, b = x[d] + x[w + d], x[d] - x[w + d]
-            c, e = x[2 * w + d] + x[3 * w + d], x[2 * w + d] - x[3 * w + d]
-            f, g = x[4 * w + d] + x[5 * w + d], x[4 * w + d] - x[5 * w + d]
-            h, i = x[6 * w + d] + x[7 * w + d], x[6 * w + d] - x[7 * w + d]
-            a, b, c, e, f, g, h, i = a + c, b + e, a - c, b - e, f + h, g + i, f - h, g - i
-            x[d], x[w + d], x[2 * w + d], x[3 * w + d] = a + f, b + g, c + h, e + i
-            x[4 * w + d], x[5 * w + d], x[6 * w + d], x[7 * w + d] = a - f, b - g, c - h, e - i
-
-
-def pool_acc(resamples: Resamples, yearly: Moments, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Regional means of the correlations, as `(model, region, draw)`; and by `(model, cell)`, the draws not above 0."""
-    models = yearly.sums.shape[1] // 3
-    means = np.zeros((models, shares.shape[1], resamples.draws), np.float32)
-    failures = np.empty((len(shares), models), np.int32)
-    shares = np.ascontiguousarray(shares, np.float32)
-    for block, acc in resamples.acc(yearly):
-        _pool(acc, shares[block], means, failures[block])
-    return means, failures.T
-
-
-@njit(nogil=True, cache=True)
-def _pool(acc: np.ndarray, shares: np.ndarray, means: np.ndarray, failures: np.ndarray) -> None:
-    models, cells, draws = acc.shape
-    for model in range(models):
-        for cell in range(cells):
-            row, count = acc[model, cell], 0
-            for d in range(draws):
-                count += row[d] <= 0
-            failures[cell, model] = count
-            for region in range(shares.shape[1]):
-                share, mean = shares[cell, region], means[model, region]
-                if share != 0:
-                    for d in range(draws):
-                        mean[d] += share * row[d]
+    for d in range(w):
+        a, b = x[d] + x[w + d], x[d] - x[w + d]
+        c, e = x[2 * w + d] + x[3 * w + d], x[2 * w + d] - x[3 * w + d]
+        f, g = x[4 * w + d] + x[5 * w + d], x[4 * w + d] - x[5 * w + d]
+        h, i = x[6 * w + d] + x[7 * w + d], x[6 * w + d] - x[7 * w + d]
+        a, b, c, e, f, g, h, i = a + c, b + e, a - c, b - e, f + h, g + i, f - h, g - i
+        x[d], x[w + d], x[2 * w + d], x[3 * w + d] = a + f, b + g, c + h, e + i
+        x[4 * w + d], x[5 * w + d], x[6 * w + d], x[7 * w + d] = a - f, b - g, c - h, e - i

@@ -40,8 +40,8 @@ def ratio_with_bounds(
     """
     member = (year[:, None] == np.arange(counts.shape[1])).astype(np.float32)
     top, bottom = top @ member, bottom @ member
-    resampled = np.tensordot(top, counts.T, axes=1)
-    resampled /= np.tensordot(bottom, counts.T, axes=1) + 1e-20
+    resampled = np.tensordot(top.astype(np.float32), counts, axes=(-1, 1))
+    resampled /= np.tensordot(bottom.astype(np.float32), counts, axes=(-1, 1)) + 1e-20
     total = np.where(bottom.sum(axis=-1) > _NEGLIGIBLE * len(year), bottom.sum(axis=-1), np.nan)
     return np.stack([top.sum(axis=-1) / total, *(bounds(resampled, confidence) + 0 * total)])
 

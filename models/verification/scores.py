@@ -51,6 +51,17 @@ class Moments:
         first, second = ((v > _CONSTANT) / np.sqrt(np.maximum(v, _CONSTANT)) for v in (oo - o * o, ff - f * f))
         return first, second
 
+    def standardized(self) -> np.ndarray:
+        """Each group's o, o² and cases, then f, f² and fo of each model, as `(group, moment, cell)`.
+
+        They are in standard deviations and per case, so they add up to about 1 and single precision is enough.
+        """
+        per_o, per_f = self.pooled().scales
+        per_model = np.stack([per_f, per_f**2, per_f * per_o], axis=1).reshape(-1, per_o.shape[1])
+        total = max(self.cases.sum(), 1)
+        scaled = (self.sums * (np.vstack([per_o, per_o**2, per_model]) / total)).astype(np.float32)
+        return np.insert(scaled, 2, self.cases[:, None] / total, axis=1)
+
     @property
     def acc(self) -> np.ndarray:
         """Pearson's correlation: 0 if the forecast never changes, NaN if the observations never do."""

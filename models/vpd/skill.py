@@ -4,9 +4,10 @@ import numpy as np
 import xarray as xr
 
 from firehorizon.models.parallel import thread_map
-from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
+from firehorizon.models.verification.acc_bootstrap import Resamples
 from firehorizon.models.verification.bootstrap import bounds, tail_draws
 from firehorizon.models.verification.folds import calendar_index, years_of
+from firehorizon.models.verification.probabilistic import ratio_with_bounds
 from firehorizon.models.verification.scores import Moments, defined_shares, moments
 from firehorizon.models.vpd.observations import SEASONS, Observations
 from firehorizon.models.vpd.options import ValidationOptions
@@ -62,15 +63,15 @@ def _score_cases(yearly: Moments, resamples: Resamples, shares: np.ndarray, conf
     def regional(values: np.ndarray) -> np.ndarray:
         return np.nan_to_num(values) @ shares
 
-    resampled_acc, failures = pool_acc(resamples, yearly, shares)
+    resampled_acc, failures = resamples.mean_acc(yearly, shares)
     acc_low, acc_high = np.clip(bounds(resampled_acc, confidence), -1, 1)
-    ratio_low, ratio_high = bounds(_resampled_error_ratio(yearly, resamples, shares), confidence)
+    ratio, ratio_low, ratio_high = _error_ratio(yearly, resamples, shares, confidence)
     by_region = {
         "acc": np.clip(regional(pooled.acc), -1, 1),
         "acc_low": acc_low,
         "acc_high": acc_high,
         "rmse_normalized": np.sqrt(regional(pooled.mse) / regional(variance)),
-        "mse_skill": 1 - regional(pooled.mse) / regional(pooled.mean_square),
+        "mse_skill": 1 - ratio,
         "mse_skill_low": 1 - ratio_high,
         "mse_skill_high": 1 - ratio_low,
     }
@@ -83,10 +84,8 @@ def _score_cases(yearly: Moments, resamples: Resamples, shares: np.ndarray, conf
     return by_region, by_cell
 
 
-def _resampled_error_ratio(yearly: Moments, resamples: Resamples, shares: np.ndarray) -> np.ndarray:
-    """A region's squared error over that of the baseline in every resample, as `(model, region, draw)`."""
-    regional = Moments(yearly.cases, yearly.sums @ shares)
-    cases = yearly.cases[:, None, None]
-    errors = np.tensordot((regional.mse * cases).astype(np.float32), resamples.counts, axes=(0, 1))
-    baseline = np.tensordot((regional.mean_square * cases).astype(np.float32), resamples.counts, axes=(0, 1))
-    return errors / (baseline + 1e-20)
+def _error_ratio(yearly: Moments, resamples: Resamples, shares: np.ndarray, confidence: float) -> np.ndarray:
+    """A region's squared error over that of the baseline, then its bounds, as `(3, model, region)`."""
+    regional = Moments(yearly.cases, np.tensordot(yearly.sums, shares, axes=1))
+    errors, baseline = (np.moveaxis(mean, 0, -1) * yearly.cases for mean in (regional.mse, regional.mean_square))
+    return ratio_with_bounds(errors, baseline, np.arange(resamples.years), resamples.counts, confidence)

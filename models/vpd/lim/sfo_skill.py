@@ -6,7 +6,7 @@ import numpy as np
 import xarray as xr
 
 from firehorizon.models.parallel import thread_map
-from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
+from firehorizon.models.verification.acc_bootstrap import Resamples
 from firehorizon.models.verification.bootstrap import bounds
 from firehorizon.models.verification.folds import calendar_index, years_of
 from firehorizon.models.verification.scores import Moments, defined_shares, moments
@@ -104,7 +104,7 @@ def _by_share(cases: _Cases, top_pct: int, resamples: Resamples, options: VpdOpt
     scores[0], scores[1:3] = (cases.stronger_pct < top_pct).sum(), cases.mean(acc)
     if top_pct == options.sfo_top_pct:
         sfo, other = (
-            pool_acc(resamples, yearly, defined_shares(cases.shares[:, None], cells[0]))[0][0, 0]
+            resamples.mean_acc(yearly, defined_shares(cases.shares[:, None], cells[0]))[0][0, 0]
             for yearly, cells in zip(cases.yearly(top_pct, resamples.years), acc, strict=True)
         )
         scores[3:, 0] = bounds(sfo - other, options.confidence)
@@ -127,7 +127,7 @@ def _map(cases: _Cases, resamples: Resamples, options: VpdOptions) -> np.ndarray
     scores = np.full((len(_SCORES) - 1, len(cases.forecast), len(cases.shares)), np.nan, np.float32)
     scores[:2] = cases.acc(options.sfo_top_pct)
     blocks = zip(*map(resamples.acc, cases.yearly(options.sfo_top_pct, resamples.years)), strict=True)
-    scores[2:, 0] = np.hstack([bounds(sfo[0] - other[0], options.confidence) for (_, sfo), (_, other) in blocks])
+    scores[2:, 0] = np.hstack([bounds(sfo[0] - other[0], options.confidence) for sfo, other in blocks])
     scores[2:, np.isnan(scores[0] - scores[1])] = np.nan
     return scores
 

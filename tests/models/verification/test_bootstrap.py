@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from firehorizon.models.verification.acc_bootstrap import Resamples, pool_acc
+from firehorizon.models.verification.acc_bootstrap import Resamples
 from firehorizon.models.verification.bootstrap import bounds, resample_counts, tail_draws
 from firehorizon.models.verification.scores import moments
 
@@ -28,7 +28,7 @@ def test_each_draw_is_the_correlation_of_its_resampled_years(years, draws):
     observed = rng.normal(3, 2, size=(len(year), 3)).astype(np.float32)
     forecast = (observed + rng.normal(size=(2, *observed.shape))).astype(np.float32)
     resamples = Resamples(years, draws, seed=0)
-    acc = np.concatenate([block for _, block in resamples.acc(moments(forecast, observed, year, years))], axis=1)
+    acc = np.concatenate(list(resamples.acc(moments(forecast, observed, year, years))), axis=1)
     assert acc.shape == (2, 3, draws)
     for draw in [*rng.integers(draws, size=8), draws - 1]:
         cases = np.repeat(np.arange(len(year)), resamples.counts[draw, year].astype(int))
@@ -52,5 +52,5 @@ def test_families_of_resamples_give_the_bounds_of_independent_ones_as_precisely(
 def test_forecasts_without_skill_are_rarely_significant(years):
     forecast, observed = np.random.default_rng(0).normal(size=(2, years, 2000)).astype(np.float32)
     yearly = moments(forecast[None], observed, np.arange(years), years)
-    _, failures = pool_acc(Resamples(years, 1000, seed=0), yearly, np.ones((2000, 1)))
+    _, failures = Resamples(years, 1000, seed=0).mean_acc(yearly, np.ones((2000, 1)))
     assert 0.01 < (failures <= tail_draws(1000, 0.95)).mean() < 0.05
