@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from benchmarks.harness import Row, timed
+from benchmarks.harness import Row, race, timed
 from firehorizon.models.parallel import cores, thread_map
 from firehorizon.models.verification.acc_bootstrap import Resamples
 from firehorizon.models.verification.bootstrap import bounds, resample_counts, tail_draws
 from firehorizon.models.verification.scores import moments
 
 YEARS, CELLS, DRAWS = 64, 1000, 10_000
-_PEER_CELLS = 20
-"""Cells that the peer takes at once: the quickest of 5 to 500, as its arrays then stay in the cache."""
+_PEER_CELLS = 10
+"""Cells that the peer takes at once: about the quickest of 5 to 500, as its arrays stay in the cache."""
 
 
 def ours(forecast: np.ndarray, observed: np.ndarray) -> np.ndarray:
@@ -40,9 +40,9 @@ def peer(forecast: np.ndarray, observed: np.ndarray) -> np.ndarray:
 def measure() -> list[Row]:
     forecast, noise = np.random.default_rng(0).normal(size=(2, YEARS, CELLS)).astype(np.float32)
     observed = np.linspace(0, 1, CELLS, dtype=np.float32) * forecast + noise
-    ours_compile, _ = timed(lambda: ours(forecast[:, :8], observed[:, :8]), repeats=1)
-    ours_seconds, mine = timed(lambda: ours(forecast, observed), repeats=10)
-    peer_seconds, theirs = timed(lambda: peer(forecast, observed), repeats=10)
+    ours_compile, _ = timed(lambda: ours(forecast[:, :8], observed[:, :8]))
+    sides = race({"ours": lambda: ours(forecast, observed), "peer": lambda: peer(forecast, observed)})
+    (ours_seconds, mine), (peer_seconds, theirs) = sides.values()
     # The two draw different resamples. A 2.5% bound of 10,000 draws has a standard error of about 0.003.
     difference = np.abs(mine - theirs)
     if difference.mean() > 0.006 or difference.max() > 0.03:

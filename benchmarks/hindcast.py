@@ -12,7 +12,7 @@ from scipy.linalg import expm
 from scipy.signal import lfilter
 from xeofs.single import EOF
 
-from benchmarks.harness import Row, timed
+from benchmarks.harness import Row, race
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.folds import Fold
 from firehorizon.models.vpd.hindcast import make_folds
@@ -94,12 +94,12 @@ def peer(fields: Fields, folds: list[Fold], kept: list[list[str]]) -> np.ndarray
 def measure() -> list[Row]:
     fields = synthetic_fields()
     folds = make_folds(fields["vpd"]["month"].values[1:-1], "cross_validated", _OPTIONS)
-    ours_seconds, mine = timed(lambda: ours(fields, folds), repeats=3)
     record = Observations(fields)
     kept = [fit_with_trend(record, fold.training, _OPTIONS).state.field.tolist() for fold in folds]
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
         peer(fields, folds[:1], kept)
-        peer_seconds, theirs = timed(lambda: peer(fields, folds, kept))
+        sides = race({"ours": lambda: ours(fields, folds), "peer": lambda: peer(fields, folds, kept)})
+    (ours_seconds, mine), (peer_seconds, theirs) = sides.values()
     difference = np.linalg.norm(mine - theirs) / np.linalg.norm(theirs)
     if difference > 1e-6:
         raise AssertionError(f"The hindcasts differ by {difference:.1e} of their size.")

@@ -56,7 +56,9 @@ class Resamples:
         sums = sums.reshape(series, 3, cells, _HANDS, -1, _BATCH)
         means = _aligned(np.zeros((series - 1, shares.shape[1], len(self._counts) * _TILE), np.float32))
         weights, work = csr_array(shares, dtype=np.float32), _aligned(np.zeros(7 * _TILE, np.float32))
-        failures = _correlate(sums, self._counts, self.draws, weights.indptr, weights.indices, weights.data, means, work)
+        failures = _correlate(
+            sums, self._counts, self.draws, weights.indptr, weights.indices, weights.data, means, work
+        )
         return means[..., : self.draws], failures
 
     def acc(self, yearly: Moments) -> Iterator[np.ndarray]:

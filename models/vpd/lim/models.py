@@ -1,6 +1,6 @@
 """The paper's six forecasts: two LIMs, three dynamical filters of them (Sect. 2.2.3), and persistence."""
 
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -14,6 +14,9 @@ from firehorizon.models.vpd.lim.spread import Predictor, error_variance
 from firehorizon.models.vpd.lim.trend import find_trend, linear_trend
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import VpdOptions
+
+_BLOCK = 100
+"""Locations whose errors from every start are held at once."""
 
 
 def with_trend(observations: Observations, fold: Fold, options: VpdOptions) -> Normal:
@@ -77,8 +80,10 @@ def _forecast(
     calendar = calendar_index(observations.valid_months(fold.starts, len(leads)))
     baseline = lim.state.baseline.coefficients(vpd)[calendar]
 
+    @cache
     def spread(locations: slice) -> np.ndarray:
-        variance = error_variance(lim, predict, modes, vpd[:, locations], observations.centres, leads)
+        blocks = np.array_split(vpd[:, locations], 1 + vpd[:, locations].shape[1] // _BLOCK, axis=1)
+        variance = np.dstack([error_variance(lim, predict, modes, b, observations.centres, leads) for b in blocks])
         return np.maximum(np.sqrt(variance[leads - 1, calendar]), 1e-6)
 
     return Normal(baseline + predict(vpd, fold.starts, leads), spread, baseline)
