@@ -87,7 +87,7 @@ def _correlate(
     work: np.ndarray,
 ) -> np.ndarray:
     """Pearson's r = (n Σfo - Σf Σo) / √((n Σo² - (Σo)²) (n Σf² - (Σf)²)), added into `means` by sparse shares."""
-    models, cells, least = len(means), sums.shape[2], np.float32(1e-3)
+    models, cells, least = len(means), sums.shape[2], np.float32(1e-4)
     failures = np.zeros((models, cells), np.int32)
     o, oo, n = work, work[_TILE:], work[2 * _TILE :]
     f, ff, fo, r = work[3 * _TILE :], work[4 * _TILE :], work[5 * _TILE :], work[6 * _TILE :]

@@ -60,7 +60,7 @@ class MapModel:
         return self._forecast.copy(deep=True)
 
 
-def _monthly_grid(name: str, field: xr.DataArray) -> xr.DataArray:
+def _monthly_grid(name: str, field: object) -> xr.DataArray:
     """`field` as `(month, lat, lon)` in order of time, from its first to its last month with data."""
     if not isinstance(field, xr.DataArray) or field.dtype.kind not in "fiu":
         raise InputError(f"`{name}` must be an xarray DataArray of numbers. Of a Dataset, pick one variable.")
