@@ -13,8 +13,9 @@ from benchmarks.harness import Row, timed
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids.area_weights import polygon_weights
 from firehorizon.warehouse.sources.grids.monthly_means import reduce
-from firehorizon.warehouse.sources.grids.recognition import as_fields, describe
+from firehorizon.warehouse.sources.grids.recognition import as_fields
 from firehorizon.warehouse.sources.grids.scheduling import plan
+from firehorizon.warehouse.sources.grids.variables import describe
 
 LAT, LON = 49.4 - np.arange(585) / 24, -124.7666666 + np.arange(1386) / 24
 CHUNK = (61, 98, 231)

@@ -1,4 +1,4 @@
-"""What every reader shares: the cache, the place where work runs, and the tally of what is left out."""
+"""What every reader shares: the cache, and the tally of what is left out."""
 
 import os
 import pickle
@@ -89,7 +89,6 @@ class Context:
     setting: str
     cache: Cache
     say: Callable[[str], None] = lambda message: None
-    dask_scheduler: str | None = None
     variable_names: Mapping[str, str] = field(default_factory=dict)
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
 

@@ -10,9 +10,10 @@ from firehorizon.warehouse.sources.context import Cache, Context
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids.area_weights import Grid, cell_weights
 from firehorizon.warehouse.sources.grids.monthly_means import reduce
-from firehorizon.warehouse.sources.grids.recognition import Field, as_fields, at_surface, describe, missing
+from firehorizon.warehouse.sources.grids.recognition import Field, as_fields, at_surface, missing
 from firehorizon.warehouse.sources.grids.scheduling import plan
 from firehorizon.warehouse.sources.grids.time_axis import as_dates, month_name
+from firehorizon.warehouse.sources.grids.variables import describe
 from firehorizon.warehouse.sources.regions.polygons import read_polygons
 from firehorizon.warehouse.sources.tables.fires import read_fire_file
 

@@ -1,14 +1,12 @@
 """The one reduction: a field's steps to monthly means over targets, which are regions or the cells of a grid.
 
-It reads a chunk at a time, so memory does not grow with the file, and it runs alike in a thread or on a Dask worker.
+It reads a chunk at a time, so memory does not grow with the file.
 """
 
 from __future__ import annotations
 
 import itertools
-import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,17 +14,15 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from firehorizon.models.parallel import cores
 from firehorizon.warehouse.sources.grids.area_weights import Weights
-from firehorizon.warehouse.sources.grids.recognition import Field, open_cube
+from firehorizon.warehouse.sources.grids.cube import Cube
+from firehorizon.warehouse.sources.grids.recognition import Field
 from firehorizon.warehouse.sources.grids.time_axis import Times, days_in
 from firehorizon.warehouse.sources.grids.value_checks import Extremes, require_plausible
-from firehorizon.warehouse.sources.grids.variables import Cube
+from firehorizon.warehouse.sources.grids.variables import open_cube
 
 _TILE_VALUES = 1_000_000
 _SPAN_VALUES = 4_000_000
-_BUSY = threading.BoundedSemaphore(cores())
-"""One tile a core is in memory, however many jobs are under way."""
 USUAL_SHARE = 0.9
 """A mean counts only if it has at least this share of the area that usually has data."""
 
@@ -66,14 +62,15 @@ class Months:
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "nsz"})
-def _add_runs(block, fill, other_fill, row, start, stop, target, area, sums, areas, extremes):  # type: ignore[no-untyped-def]
+def _add_runs(block, table, row, start, stop, target, area, sums, areas, extremes):  # type: ignore[no-untyped-def]
     for step in range(block.shape[0]):
         low, high, cells = np.float32(np.inf), np.float32(-np.inf), 0
         for run in range(len(row)):
             total, count = 0.0, 0
             for column in range(np.uint64(start[run]), np.uint64(stop[run])):
-                value = block[step, row[run], column]
-                if value == value and value != fill and value != other_fill:
+                stored = block[step, row[run], column]
+                value = stored if table is None else table[stored]
+                if value == value:
                     total += value
                     count += 1
                     low, high = min(low, value), max(high, value)
@@ -92,11 +89,11 @@ class _Sums:
     extremes: np.ndarray
 
 
-def _sum_block(block: np.ndarray, fills: Sequence[float], weights: Weights) -> _Sums:
+def _sum_block(block: np.ndarray, table: np.ndarray | None, weights: Weights) -> _Sums:
     shape = len(block), weights.targets
     found = _Sums(np.zeros(shape), np.zeros(shape), np.empty((1, 3, len(block))))
     runs = weights.row, weights.start, weights.stop, weights.target, weights.area
-    _add_runs(block, np.float32(fills[0]), np.float32(fills[1]), *runs, found.sums, found.areas, found.extremes[0])
+    _add_runs(block, table, *runs, found.sums, found.areas, found.extremes[0])
     return found
 
 
@@ -111,15 +108,15 @@ def _sum_tile(job: Job, cubes: list[Cube], steps: slice, tile: _Tile) -> _Sums:
     rows, columns, weights, _ = tile
     parts, values = [], []
     for field, cube, start in zip(job.fields, cubes, job.starts, strict=True):
-        stored = cube.read(slice(start + steps.start, start + steps.stop), rows, columns)
-        block, packing = np.ascontiguousarray(stored, np.float32), field.variable.packing
-        parts.append(_sum_block(block, packing.fills, weights))
+        window = slice(start + steps.start, start + steps.stop), rows, columns
         if job.formula is None:
-            return parts[0]
-        values.append(packing.with_nan(block) * np.float32(field.scale) + np.float32(field.offset))
+            return _sum_block(cube.block(*window), cube.table, weights)
+        block = cube.values(*window)
+        parts.append(_sum_block(block, None, weights))
+        values.append(block * np.float32(field.scale) + np.float32(field.offset))
     assert job.formula
     with np.errstate(all="ignore"):  # values that overflow are refused later, by name
-        derived = _sum_block(job.formula(*values), (np.nan, np.nan), weights)
+        derived = _sum_block(job.formula(*values), None, weights)
     return _Sums(derived.sums, derived.areas, np.concatenate([part.extremes for part in parts]))
 
 
@@ -159,18 +156,11 @@ def reduce(job: Job, weights: Weights) -> Months:
     low, high, cells = np.full((3, len(job.fields), job.steps), np.array([np.inf, -np.inf, 0])[:, None, None])
     with ExitStack() as stack:
         cubes = [stack.enter_context(open_cube(field.variable)) for field in job.fields]
-        pool = stack.enter_context(ThreadPoolExecutor(cores()))
         depth, tiles = _tiles(job, cubes[0].chunk, weights)
-
-        def sum_tile(item: tuple[slice, _Tile]) -> _Sums:
-            with _BUSY:
-                return _sum_tile(job, cubes, *item)
-
         for span in _spans(times, weights.targets):
             sums, areas = np.zeros((2, span.stop - span.start, weights.targets))
-            work = list(itertools.product(_cuts(span.start, span.stop, depth, job.starts[0]), tiles))
-            results = pool.map(sum_tile, work)
-            for (steps, tile), found in zip(work, results, strict=True):
+            for steps, tile in itertools.product(_cuts(span.start, span.stop, depth, job.starts[0]), tiles):
+                found = _sum_tile(job, cubes, steps, tile)
                 here = slice(steps.start - span.start, steps.stop - span.start), tile.targets
                 sums[here] += found.sums
                 areas[here] += found.areas
@@ -206,7 +196,7 @@ def _by_month(job: Job, times: Times, sums: np.ndarray, areas: np.ndarray) -> Mo
         means, steps = (np.add.reduceat(means, first) / per_day)[counts == per_day], steps[first][counts == per_day]
     first, counts = _firsts(times.month[steps])
     month, peak = times.month[steps][first], None
-    length = days_in(month, times.calendar)
+    length = times.month_days[steps][first]
     days = all_days = 2**length - 1
     if per_day and field.quantity.name in ("wind", "uas"):
         peak = np.maximum.reduceat(means, first).astype(np.float32)

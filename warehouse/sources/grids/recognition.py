@@ -4,21 +4,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources import units
 from firehorizon.warehouse.sources.context import Context
-from firehorizon.warehouse.sources.files import GRID_KINDS, File, kind_of, members_of_kind, unpacked
-from firehorizon.warehouse.sources.grids import grib, netcdf
+from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids.time_axis import Times, month_name
-from firehorizon.warehouse.sources.grids.variables import Cube, Variable
+from firehorizon.warehouse.sources.grids.variables import Variable, describe, open_cube
 from firehorizon.warehouse.sources.quantities import QUANTITIES, Quantity, identify, run_in_name, scenario_name
 
 _MODEL_KEYS = ("model", "climate_model", "gcm", "cmip6_source_id", "driving_model_id", "model_id", "source_id")
@@ -27,7 +23,7 @@ _SCENARIO_KEYS = ("scenario", "rcp", "ssp", "experiment_id", "experiment")
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """A variable whose stored numbers give `quantity` in its unit, as `scale` times the number plus `offset`."""
+    """A variable whose values give `quantity` in its unit, as `scale` times the value plus `offset`."""
 
     variable: Variable
     quantity: Quantity
@@ -41,25 +37,6 @@ class Field:
         return str(self.variable)
 
 
-def _format(path: Path) -> ModuleType:
-    return grib if kind_of(path) == "grib" else netcdf
-
-
-def describe(file: File) -> list[Variable]:
-    """The gridded variables of a file, or of the files in an archive; none if it is of another kind."""
-    with unpacked(file.path) as members:
-        grids = members_of_kind(members, *GRID_KINDS)
-        return [variable for name, path in grids.items() for variable in _format(path).describe(path, file, name)]
-
-
-@contextmanager
-def open_cube(variable: Variable) -> Iterator[Cube]:
-    with unpacked(variable.file.path, variable.member) as members:
-        path = members[variable.member]
-        with _format(path).open_cube(path, variable) as cube:
-            yield cube
-
-
 def variables_in(file: File, context: Context) -> list[Variable]:
     """`describe`, which opens each content once."""
     found = context.cache.remember(["variables", file.sha256], lambda: describe(file))
@@ -71,10 +48,7 @@ def first_map(variable: Variable, context: Context) -> np.ndarray:
 
     def read() -> np.ndarray:
         with open_cube(variable) as cube:
-            stored = cube.read(slice(0, 1), *(slice(0, size) for size in variable.grid.shape))
-        return (
-            variable.packing.with_nan(stored[0].astype(np.float32)) * variable.packing.scale + variable.packing.offset
-        )
+            return cube.values(slice(0, 1), slice(None), slice(None))[0]
 
     return context.cache.remember(["map", variable.key], read)
 
@@ -167,8 +141,7 @@ def _field(variable: Variable, quantity: Quantity, times: Times) -> Field:
         raise InputError(f"{variable} {error} in its `units` attribute.") from None
     if per == "step" and not times.per_day and variable.name == "tp" and text == "m":
         per = "day"  # ERA5's monthly means are of daily totals
-    packing = variable.packing
-    return Field(variable, quantity, times, scale * packing.scale, scale * packing.offset + offset, per)
+    return Field(variable, quantity, times, scale, offset, per)
 
 
 def run_of(variable: Variable) -> tuple[str, str]:

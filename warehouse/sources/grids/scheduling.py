@@ -1,23 +1,22 @@
-"""Planning reductions, and running those that the cache lacks: here, or on a Dask cluster."""
+"""Planning reductions, and running those that the cache lacks."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
+import joblib
 import numpy as np
 
 from firehorizon.models.errors import InputError
 from firehorizon.models.parallel import cores
-from firehorizon.warehouse.sources.context import Context, readers_version
+from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.grids.area_weights import Grid, Weights
 from firehorizon.warehouse.sources.grids.monthly_means import Job, Months, reduce
 from firehorizon.warehouse.sources.grids.recognition import Field
 
 _SECONDS_BETWEEN_REPORTS = 15
-_SECONDS_TO_WAIT_FOR_CLUSTER = 30
-
-type Task = tuple[Job, Weights]
+_VALUES_WORTH_PROCESSES = 3e8
+"""Fewer than these are reduced in less time than it takes to start processes."""
 
 
 def plan(ingredients: Sequence[Sequence[Field]], formula: Callable[..., np.ndarray] | None = None) -> list[Job]:
@@ -59,7 +58,7 @@ def run(jobs: Sequence[Job], weigh: Callable[[Grid], Weights], context: Context)
     done = {job: found for job in jobs if isinstance(found := context.cache.get(keys[job]), Months)}
     todo = [task for task in tasks if task[0] not in done]
     reported = time.monotonic()
-    for job, months in _on_cluster(todo, context.dask_scheduler) if todo and context.dask_scheduler else _here(todo):
+    for (job, _), months in zip(todo, reduce_all(todo), strict=True):
         context.cache.put(keys[job], months)
         done[job] = months
         if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
@@ -69,42 +68,9 @@ def run(jobs: Sequence[Job], weigh: Callable[[Grid], Weights], context: Context)
     return done
 
 
-def _here(tasks: list[Task]) -> Iterator[tuple[Job, Months]]:
-    pool = ThreadPoolExecutor(cores())
-    try:
-        yield from pool.map(lambda task: (task[0], reduce(*task)), tasks)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _reduce_on_worker(job: Job, weights: Weights, version: str) -> Months:
-    if version != readers_version():
-        raise InputError("dask_scheduler: a worker has other versions of firehorizon, NumPy or Shapely. Install these.")
-    for field in job.fields:
-        if not field.variable.file.path.is_file():
-            raise InputError(f"{field.variable.file}: a Dask worker cannot see this file. Share it at the same path.")
-    return reduce(job, weights)
-
-
-def _on_cluster(tasks: list[Task], address: str) -> Iterator[tuple[Job, Months]]:
-    import dask
-    import distributed
-
-    try:
-        client = distributed.Client(address, timeout=_SECONDS_TO_WAIT_FOR_CLUSTER, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"dask_scheduler: cannot reach {address} ({error}). Start it, or remove the setting."
-        ) from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_SECONDS_TO_WAIT_FOR_CLUSTER)
-            # Weights travel in the graph, once. Scattered data would be lost with the worker that held it.
-            shared = {weights: dask.delayed(weights, name=weights.key, traverse=False) for _, weights in tasks}
-            call = dask.delayed(_reduce_on_worker)
-            calls = [call(dask.delayed(job, traverse=False), shared[w], readers_version()) for job, w in tasks]
-            jobs = dict(zip(client.compute(calls), (job for job, _ in tasks), strict=True))
-            for future in distributed.as_completed(list(jobs), loop=client.loop):
-                yield jobs.pop(future), future.result()
-        except (TimeoutError, distributed.KilledWorker, distributed.CancelledError) as error:
-            raise InputError(f"dask_scheduler: the cluster at {address} has no working worker ({error}).") from None
+def reduce_all(tasks: Sequence[tuple[Job, Weights]]) -> Iterator[Months]:
+    """The results in order. Large work goes to a process a core, since the netCDF library reads on one thread."""
+    values = sum(job.steps * len(job.fields) * int((w.stop - w.start).sum()) for job, w in tasks)
+    processes = min(cores(), len(tasks)) if values > _VALUES_WORTH_PROCESSES else 1
+    parallel = joblib.Parallel(processes, return_as="generator", batch_size=1, max_nbytes=None)
+    return parallel(joblib.delayed(reduce)(*task) for task in tasks)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass, replace
+from datetime import timedelta
 
-import cftime
 import numpy as np
+import xarray as xr
 
 _DAY = 86_400
 _CALENDAR_NAMES = {"360": "360_day", "365": "365_day", "no_leap": "noleap"}
-_MONTH_LENGTHS = np.array([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 
 
 def as_dates(months: np.ndarray) -> np.ndarray:
@@ -20,12 +21,8 @@ def month_name(month: int) -> str:
     return f"{month // 12}-{month % 12 + 1:02}"
 
 
-def days_in(months: np.ndarray, calendar: str = "standard") -> np.ndarray:
-    if calendar == "360_day":
-        return np.full(len(months), 30)
-    if calendar in ("noleap", "all_leap", "julian"):
-        is_leap = months // 12 % 4 == 0 if calendar == "julian" else calendar == "all_leap"
-        return _MONTH_LENGTHS[months % 12] + ((months % 12 == 1) & is_leap)
+def days_in(months: np.ndarray) -> np.ndarray:
+    """In the ordinary calendar."""
     return (as_dates(months + 1) - as_dates(months)).astype(int)
 
 
@@ -36,17 +33,16 @@ class Times:
     month: np.ndarray
     day: np.ndarray
     second: np.ndarray
+    month_days: np.ndarray
+    """The length of each step's month in the file's calendar."""
     is_preliminary: np.ndarray
-    calendar: str
     per_day: int | None
 
     def __len__(self) -> int:
         return len(self.month)
 
     def __getitem__(self, steps: slice) -> Times:
-        arrays = (self.month, self.day, self.second, self.is_preliminary)
-        month, day, second, is_preliminary = (array[steps] for array in arrays)
-        return replace(self, month=month, day=day, second=second, is_preliminary=is_preliminary)
+        return replace(self, **{name: held[steps] for name, held in vars(self).items() if isinstance(held, np.ndarray)})
 
     @property
     def slots(self) -> np.ndarray:
@@ -64,51 +60,50 @@ def decode(values: np.ndarray, units: str, calendar: str, bounds: np.ndarray | N
     if not len(values) or not np.isfinite(values).all():
         raise ValueError("its time axis is empty or has missing values")
     if " since " not in units:
-        dates = values.astype(np.int64) if values.max() > 1e6 else values.astype(np.int64) * 100 + 1
-        if not 1800_01_01 <= dates.min() <= dates.max() <= 2300_12_31:
-            found = f"the units `{units}`" if units else "no units"
-            raise ValueError(f"its time axis has {found}, where CF asks for units such as `days since 1900-01-01`")
-        return of_dates(dates, np.zeros_like(dates))
-    calendar = _CALENDAR_NAMES.get(calendar.lower(), calendar.lower())
-    if units.lower().startswith("month"):
-        calendar = "360_day"
+        values, units, calendar, bounds = _days_since_1970(values, units), "days since 1970-01-01", "standard", None
+    calendar = "360_day" if units.lower().startswith("month") else _CALENDAR_NAMES.get(calendar.lower(), calendar)
     # Some producers stamp a period at its end; others leave rubbish in the bounds.
     if bounds is None or not ((bounds[:, 0] <= values) & (values <= bounds[:, 1]) & (np.abs(bounds).T < 1e19)).all():
         bounds = np.stack([values, values], axis=1)
-    values = bounds.mean(axis=1)
-    try:
-        first, last, zero, one = cftime.num2date([values.min(), values.max(), 0, 1], units, calendar)
-    except (ValueError, OverflowError, TypeError) as error:
-        raise ValueError(f"its time axis, in `{units}`, cannot be decoded ({error})") from None
-    if not 1600 <= first.year <= last.year <= 2500:
-        raise ValueError(f"its time axis, in `{units}`, runs from the year {first.year} to {last.year}")
-    # Counting from the first date is a hundred times faster than a date object for each step.
-    unit = (one - zero).total_seconds()
-    months = np.arange(first.year * 12 + first.month - 1, last.year * 12 + last.month + 1)
-    starts = np.r_[0, np.cumsum(days_in(months, first.calendar))]
-    seconds = (values - values.min()) * unit + (first.day - 1) * _DAY + first.hour * 3600 + first.minute * 60
-    days, second = np.divmod(np.round((seconds + first.second) / 60).astype(np.int64) * 60, _DAY)
-    index = starts.searchsorted(days, "right") - 1
-    return _checked(
-        months[index], days - starts[index] + 1, second, first.calendar, np.diff(bounds)[:, 0] * unit / _DAY
+    middles = bounds.mean(axis=1, dtype=float)
+    zero, one = _dates(np.arange(2), units, calendar).values
+    days_per_unit, dates = (one - zero) / timedelta(days=1), _dates(middles, units, calendar).dt
+    year, month, day, hour, minute, month_days = (
+        getattr(dates, part).values for part in ("year", "month", "day", "hour", "minute", "days_in_month")
     )
+    if year.min() < 1600 or year.max() > 2500:
+        raise ValueError(f"its time axis, in `{units}`, runs from the year {year.min()} to {year.max()}")
+    times = Times(year * 12 + month - 1, day, hour * 3600 + minute * 60, month_days, np.zeros(len(day), bool), None)
+    return _checked(times, np.diff(middles) * days_per_unit, np.diff(bounds)[:, 0] * days_per_unit, calendar)
 
 
-def of_dates(dates: np.ndarray, second: np.ndarray) -> Times:
-    """Steps at dates such as 20240131, and these seconds of the day."""
-    month = dates // 10_000 * 12 + dates // 100 % 100 - 1
-    return _checked(month, dates % 100, second, "standard", np.zeros(len(dates)))
+def _days_since_1970(numbers: np.ndarray, units: str) -> np.ndarray:
+    dates = numbers.astype(np.int64) if numbers.max() > 1e6 else numbers.astype(np.int64) * 100 + 1
+    if not 1800_01_01 <= dates.min() <= dates.max() <= 2300_12_31:
+        found = f"the units `{units}`" if units else "no units"
+        raise ValueError(f"its time axis has {found}, where CF asks for units such as `days since 1900-01-01`")
+    return as_dates(dates // 10_000 * 12 + dates // 100 % 100 - 1).astype(float) + dates % 100 - 1
 
 
-def _checked(month: np.ndarray, day: np.ndarray, second: np.ndarray, calendar: str, lengths: np.ndarray) -> Times:
-    """`lengths` are the days that each step lasts by its bounds, or 0."""
-    gaps = np.diff(day + second / _DAY) + np.diff(month) * days_in(month[:-1], calendar)
+def _dates(values: np.ndarray, units: str, calendar: str) -> xr.DataArray:
+    """Half a minute late, so that a stamp stored a hair before midnight falls on its own day."""
+    axis = xr.Dataset({"date": ("step", values, {"units": units, "calendar": calendar.lower()})})
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of reference dates such as 1-1-1
+            dates = xr.decode_cf(axis, decode_times=xr.coders.CFDatetimeCoder(use_cftime=True))["date"].load()
+    except (ValueError, OverflowError, TypeError):
+        raise ValueError(f"its time axis, in `{units}` of the calendar `{calendar}`, cannot be decoded") from None
+    return dates + timedelta(seconds=30)
+
+
+def _checked(times: Times, gaps: np.ndarray, lengths: np.ndarray, calendar: str) -> Times:
+    """`gaps` are the days between steps, and `lengths` the days that each lasts by its bounds, or 0."""
     if (gaps <= 0).any():
         at = int(np.argmax(gaps <= 0)) + 1
-        raise ValueError(f"its time axis repeats or runs backwards at {month_name(month[at])}-{day[at]:02}")
+        raise ValueError(f"its time axis repeats or runs backwards at {replace(times, per_day=1).name(at)}")
     if not len(gaps) and lengths[0] > 0:
         gaps = lengths
-    times = Times(month, day, second, np.zeros(len(month), bool), calendar, _per_day(gaps) if len(gaps) else None)
+    times = replace(times, per_day=_per_day(gaps) if len(gaps) else None)
     if times.per_day != 0:
         return times
     if len(times) > 1 and lengths[-1] < 27 <= lengths[:-1].min():

@@ -186,7 +186,7 @@ def read_sst(variables: Sequence[Variable], soil: Sequence[Variable], most_cells
     fields = as_fields([v for v in found[name] if not _ANOMALY.search(v.name)] or found[name], name)
     if 0 < np.nanmax(np.abs(first_map(fields[0].variable, context)), initial=0) < _LARGEST_ANOMALY:
         # An anomaly is a difference, so kelvins are degrees Celsius as they are.
-        fields = [replace(f, offset=f.scale / f.variable.packing.scale * f.variable.packing.offset) for f in fields]
+        fields = [replace(f, offset=0.0) for f in fields]
     maps = _read([(scheduling.plan([fields]), 1)], globe, most_cells, context)
     if name == "sst":
         return maps

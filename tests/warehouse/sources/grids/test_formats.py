@@ -10,8 +10,9 @@ from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids.area_weights import polygon_weights
 from firehorizon.warehouse.sources.grids.monthly_means import reduce
-from firehorizon.warehouse.sources.grids.recognition import as_fields, describe
+from firehorizon.warehouse.sources.grids.recognition import as_fields
 from firehorizon.warehouse.sources.grids.scheduling import plan
+from firehorizon.warehouse.sources.grids.variables import describe
 from firehorizon.warehouse.sources.quantities import identify
 from tests.reader_support import load_fires, load_sst, load_vpd, load_weather, write_regions
 from tests.support import REAL_DATA, build, needs_real_data

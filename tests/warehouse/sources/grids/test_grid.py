@@ -10,8 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from firehorizon.warehouse.sources import units
-from firehorizon.warehouse.sources.grids import chunks, time_axis
+from firehorizon.warehouse.sources.files import File
+from firehorizon.warehouse.sources.grids import time_axis
 from firehorizon.warehouse.sources.grids.area_weights import Grid, area_km2, cell_weights, polygon_weights
+from firehorizon.warehouse.sources.grids.variables import describe, open_cube
 from firehorizon.warehouse.sources.quantities import QUANTITIES
 
 quick = settings(derandomize=True, deadline=None, max_examples=20)
@@ -111,18 +113,16 @@ def test_units_as_files_spell_them(name, spelling, value, expected):
     assert value * scale + offset == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("dtype", ["<i2", ">i2", "<f4", "<f8", "u1"])
-@pytest.mark.parametrize("shuffle", [True, False])
-def test_raw_chunks_hold_what_the_netcdf_library_reads(tmp_path, dtype, shuffle):
-    values = np.random.default_rng(0).uniform(0, 250, (30, 70, 90)).astype(dtype)
+@pytest.mark.parametrize("dtype", ["<i2", ">i2", "<u2", "<i4", "<f4", ">f8"])
+def test_values_are_those_of_the_netcdf_library_and_unwritten_ones_are_missing(tmp_path, dtype):
     with netCDF4.Dataset(tmp_path / "x.nc", "w") as dataset:
-        dims = [dataset.createDimension(name, size) for name, size in zip("tyx", values.shape, strict=True)]
+        for name, size in (("lon", 9), ("level", 2), ("lat", 7)):
+            dataset.createVariable(name, "f8", [dataset.createDimension(name, size)])[:] = np.arange(size)
         endian = {">": "big", "<": "little"}.get(dtype[0], "native")
-        array = dataset.createVariable(
-            "v", dtype, dims, zlib=True, shuffle=shuffle, chunksizes=(16, 32, 40), endian=endian
-        )
-        array[:16] = values[:16]
-    with chunks.opened(tmp_path / "x.nc", "v") as direct:
-        for window in (np.s_[0:16, 0:32, 0:40], np.s_[3:11, 20:70, 39:90]):
-            np.testing.assert_array_equal(direct.read(window), values[window])
-        assert direct.read(np.s_[10:20, 0:5, 0:5]) is None
+        array = dataset.createVariable("v", dtype, ("lon", "level", "lat"), zlib=True, endian=endian)
+        array.setncatts({"scale_factor": 0.5, "add_offset": 7.0})
+        array[:6] = np.random.default_rng(0).uniform(10, 100, (6, 2, 7))
+        expected = array[:, 1].filled(np.nan).T
+    with open_cube(describe(File(tmp_path / "x.nc", ""))[1]) as cube:
+        np.testing.assert_allclose(cube.values(*np.s_[:, 2:5, 1:])[0], expected[2:5, 1:], rtol=1e-6)
+    assert np.isnan(expected[:, 6:]).all()

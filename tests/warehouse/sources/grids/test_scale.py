@@ -1,14 +1,9 @@
-"""The cache, the Dask cluster, and memory."""
+"""The cache, processes, and memory."""
 
-import json
-import os
-import socket
 import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
+import zlib
 
-import distributed
 import netCDF4
 import numpy as np
 import pytest
@@ -19,8 +14,8 @@ from firehorizon.models.errors import InputError
 from firehorizon.orchestration.graph import plan
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.sources.context import Cache
-from firehorizon.warehouse.sources.grids import netcdf, scheduling
-from tests.reader_support import days, field, load, load_climate, months, noise, write
+from firehorizon.warehouse.sources.grids import scheduling, variables
+from tests.reader_support import field, load, load_climate, noise, write
 from tests.support import ROOT
 
 
@@ -29,9 +24,9 @@ def model(folder, name, celsius=10):
 
 
 def test_only_new_or_changed_files_are_opened(tmp_path, monkeypatch):
-    work, opened, original = tmp_path / "work", set(), netcdf._opened
+    work, opened, original = tmp_path / "work", set(), variables.opened
     first = load_climate(tmp_path, model(tmp_path, "A"), work=work)["climate_monthly"]
-    monkeypatch.setattr(netcdf, "_opened", lambda path, file: opened.add(path.name) or original(path, file))
+    monkeypatch.setattr(variables, "opened", lambda path, file: opened.add(path.name) or original(path, file))
     files = [tmp_path / "x_A_rcp45.nc", model(tmp_path, "B", celsius=11)]
     assert_frame_equal(load_climate(tmp_path, *files, work=work)["climate_monthly"].filter(climate_model="A"), first)
     assert opened == {"x_B_rcp45.nc"}
@@ -61,73 +56,18 @@ def test_no_fire_step_reads_vpd_input():
     assert not [step.name for step in steps if step.half == "fire" and of_vpd & {table.name for table in step.reads}]
 
 
-@pytest.fixture
-def cluster(tmp_path):
-    """A real scheduler and two worker processes, on loopback."""
-    about, processes = tmp_path / "scheduler.json", []
-
-    def start(*arguments):
-        command = [sys.executable, "-m", "dask", *arguments, "--host", "127.0.0.1", "--no-dashboard"]
-        command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", about]
-        environment = os.environ | {"PYTHONPATH": str(ROOT)}
-        processes.append(subprocess.Popen(command, env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL))
-
-    try:
-        start("scheduler", "--port", "0")
-        for name in "01":
-            start("worker", "--name", f"worker{name}", "--nthreads", "1", "--no-nanny")
-        with distributed.Client(scheduler_file=about, timeout=120, set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
-            yield client, json.loads(about.read_text())["address"], processes[1]
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
-
-
-def test_a_cluster_gives_the_local_rows_even_if_a_worker_is_killed(tmp_path, cluster, monkeypatch):
-    client, address, victim = cluster
-    time_axis = days("2006-01-01", "2006-12-31")
-    files = [
-        write(
-            tmp_path / f"x_M{i}_rcp45.nc",
-            **{name: noise(i + 3, 3, unit, time_axis) for name, unit in [("pr", "mm"), ("uas", "m/s"), ("vas", "m/s")]},
-            tas=noise(280 + i, 3, "K", time_axis),
-        )
-        for i in range(8)
-    ]
-    local = load_climate(tmp_path, *files)["climate_monthly"]
-    monkeypatch.setattr(scheduling, "_here", None)
-
-    def has_models_in_hand(dask_worker):
-        return dask_worker.name == "worker0" and sum(
-            "reduce" in str(t.key) for t in dask_worker.state.all_running_tasks | {*dask_worker.state.ready}
-        )
-
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(load_climate, tmp_path, *files, dask_scheduler=address)
-        while not any(client.run(has_models_in_hand).values()):
-            assert not running.done()
-            time.sleep(0.01)
-        victim.kill()
-        assert_frame_equal(running.result(timeout=120)["climate_monthly"], local, check_exact=True)
-    assert len(client.nthreads()) == 1
-    faulty = write(tmp_path / "x_Bad_rcp45.nc", tas=field(285, "degC", months()), pr=field(50, "mm"))
-    with pytest.raises(InputError, match=r"x_Bad_rcp45\.nc: `tas` is 285 degC"):
-        load_climate(tmp_path, faulty, dask_scheduler=address)
-
-
-def test_a_scheduler_that_does_not_answer_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(scheduling, "_SECONDS_TO_WAIT_FOR_CLUSTER", 0.3)
-    with socket.socket() as ours:
-        ours.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match=r"dask_scheduler: cannot reach tcp://127\.0\.0\.1"):
-            load_climate(tmp_path, model(tmp_path, "A"), dask_scheduler=f"tcp://127.0.0.1:{ours.getsockname()[1]}")
+@pytest.mark.slow
+def test_processes_give_the_same_rows_and_the_same_refusals(tmp_path, monkeypatch):
+    files = [model(tmp_path, name, celsius) for name, celsius in zip("ABC", (8, 10, 12), strict=True)]
+    here = load_climate(tmp_path, *files)["climate_monthly"]
+    monkeypatch.setattr(scheduling, "_VALUES_WORTH_PROCESSES", 0)
+    assert_frame_equal(load_climate(tmp_path, *files)["climate_monthly"], here, check_exact=True)
+    with pytest.raises(InputError, match=r"x_Bad_rcp45\.nc: `tas` is 28\d\.\d+ degC"):
+        load_climate(tmp_path, model(tmp_path, "Bad", 285))
 
 
 def write_full_size(path, years):
     """gridMET's grid and chunks. One compressed chunk is copied throughout, so that writing takes no time."""
-    import deflate
     import h5py
 
     with netCDF4.Dataset(path, "w") as dataset:
@@ -137,7 +77,7 @@ def write_full_size(path, years):
         dataset["day"].setncatts({"units": "days since 2001-01-01", "calendar": "noleap"})
         array = dataset.createVariable("vpd", "u2", ("day", "lat", "lon"), zlib=True, shuffle=False, chunksizes=CHUNK)
         array.setncatts({"units": "kPa", "scale_factor": 0.01})
-    chunk = bytes(deflate.zlib_compress(np.full(CHUNK, 150, "u2").tobytes()))
+    chunk = zlib.compress(np.full(CHUNK, 150, "u2").tobytes())
     with h5py.File(path, "r+") as file:
         for window in file["vpd"].iter_chunks():
             file["vpd"].id.write_direct_chunk(tuple(part.start for part in window), chunk)
@@ -155,6 +95,7 @@ for path in map(Path, sys.argv[1:]):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads peak memory from /proc")
 def test_one_and_ten_full_size_years_are_reduced_in_under_2_gb(tmp_path):
     files = [write_full_size(tmp_path / f"{years}.nc", years) for years in (1, 10)]
