@@ -49,7 +49,7 @@ def refuse_synthetic_over_real(folder: Folder) -> None:
 
 def fingerprint(settings: Settings, checksums: Iterable[tuple[str, str]]) -> str:
     """Everything that a release depends on: code, settings, and each input's path and checksum."""
-    relevant = settings.model_dump(mode="json", exclude={"keep_releases", "dask_scheduler"})
+    relevant = settings.model_dump(mode="json", exclude={"keep_releases"})
     return digest([release_version(), relevant, is_synthetic(settings), sorted(set(checksums))])
 
 

@@ -14,7 +14,7 @@ from firehorizon.models.fire.options import FireOptions
 from firehorizon.models.options import Options
 from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.options import OutlookOptions
-from firehorizon.warehouse.sources.options import FireInputs, FireReading, Machine, Replay, VpdInputs, VpdReading
+from firehorizon.warehouse.sources.options import FireInputs, FireReading, Replay, VpdInputs, VpdReading
 
 
 class VpdSettings(OutlookOptions, VpdOptions, VpdReading, VpdInputs):
@@ -25,7 +25,7 @@ class FireSettings(CalibratedOptions, FireOptions, FireReading, FireInputs):
     """`[fire]`."""
 
 
-class Settings(Replay, Machine):
+class Settings(Replay):
     """The whole file."""
 
     seed: int = Field(0, ge=0, description="Seeds every random draw. The same seed gives the same rows.")

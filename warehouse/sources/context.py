@@ -7,31 +7,24 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, is_dataclass
-from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from firehorizon.models.vpd import humidity
 from firehorizon.warehouse.sources.grids.time_axis import month_name
-from firehorizon.warehouse.sources.local import digest, sha256
+from firehorizon.warehouse.sources.local import digest
+from firehorizon.warehouse.version import code_version
 
 _KEEP_UNUSED_SECONDS = 60 * 86_400
+_READERS = ("firehorizon.warehouse.sources.grids.scheduling", "firehorizon.models.vpd.humidity")
+"""The modules whose results are kept. Other code can change without making terabytes be read again."""
 _BUILDERS = {
     *(("numpy", name) for name in ("dtype", "ndarray", "scalar", "_reconstruct", "_frombuffer")),
     ("pathlib", "PosixPath"),
     ("shapely", "from_wkb"),
 }
-
-
-@cache
-def readers_version() -> str:
-    """Changes with the readers alone, so that new model code does not make terabytes be read again."""
-    sources = [*sorted(Path(__file__).parent.rglob("*.py")), Path(humidity.__file__)]
-    return digest([[sha256(path) for path in sources], version("numpy"), version("shapely")])
 
 
 class _Data(pickle.Unpickler):
@@ -52,7 +45,7 @@ class Cache:
     folder: Path
 
     def _path(self, key: object) -> Path:
-        return self.folder / digest([readers_version(), key])
+        return self.folder / digest([code_version(*_READERS), key])
 
     def get(self, key: object) -> object | None:
         try:

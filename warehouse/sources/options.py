@@ -150,9 +150,3 @@ class Replay(Options):
     def last_month(self) -> date | None:
         """The first day of that month, as tables stamp it."""
         return date.fromisoformat(f"{self.as_of}-01") if self.as_of else None
-
-
-class Machine(Options):
-    """Top-level keys that say where work runs. They never change a result."""
-
-    dask_scheduler: str | None = Field(None, description="Address of a Dask scheduler that reduces the grids.")
