@@ -4,8 +4,9 @@ import os
 import socket
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from rich.console import Console
 
@@ -40,25 +41,33 @@ def demo(size: Literal["small", "paper"], seed: int, out: Path) -> None:
 
 
 def run(settings_path: Path, out: Path) -> None:
-    started = time.perf_counter()
-    settings, folder, console = load(settings_path), Folder(out), _console()
-    with folder.locked(console.print):
+    started, console = time.perf_counter(), _console()
+    folder = update(settings_path, {}, out, console.print, console.print)
+    print_summary(folder, time.perf_counter() - started)
+
+
+def update(
+    file: Path | None, changes: dict[str, Any], out: Path, say: Callable[[str], None], progress: Callable[[str], None]
+) -> Folder:
+    """Bring the warehouse in `out` up to date with a settings file and the `changes` to it."""
+    settings, folder = load(file, changes), Folder(out)
+    with folder.locked(progress):
         if freshness.is_up_to_date(settings, folder) and (current := folder.current()):
             folder.tidy(current, settings.keep_releases)
-            console.print("Inputs, settings and code are unchanged: nothing to rebuild.")
+            progress("Inputs, settings and code are unchanged: nothing to rebuild.")
         else:
             from firehorizon.orchestration.resources import SettingsResource
             from firehorizon.orchestration.runner import run_job
 
-            resource = SettingsResource(file=str(settings_path.resolve()), out=str(folder.root))
-            run_job(resource, console.print, console.print)
-        (folder.work / _LAST_SETTINGS).write_text(os.path.relpath(settings_path.resolve(), folder.root))
-        print_summary(folder, time.perf_counter() - started)
+            run_job(SettingsResource.of(file, changes, folder.root), say, progress)
+        if file:
+            (folder.work / _LAST_SETTINGS).write_text(os.path.relpath(file.resolve(), folder.root))
+    return folder
 
 
 def ui(settings_path: Path | None, default: Path, out: Path, port: int) -> None:
     """Hand this process over to Dagster's web server and daemon."""
-    from firehorizon.orchestration.instance import open_instance
+    from firehorizon.orchestration.instance import dagster_home, open_instance
 
     folder = Folder(out)
     last = folder.work / _LAST_SETTINGS
@@ -70,19 +79,11 @@ def ui(settings_path: Path | None, default: Path, out: Path, port: int) -> None:
     except OSError as error:
         raise InputError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
     with folder.locked(print):
-        open_instance(folder).dispose()
+        home = dagster_home(folder)
+        open_instance(home).dispose()
     print(f"Dagster UI for {settings_path}: http://127.0.0.1:{port}  (Ctrl-C stops it)", flush=True)
-    os.environ.update(FIREHORIZON_SETTINGS=str(settings_path), FIREHORIZON_OUT=str(folder.root))
+    os.environ.update(FIREHORIZON_SETTINGS=str(settings_path), FIREHORIZON_OUT=str(folder.root), DAGSTER_HOME=str(home))
     # From there Dagster imports none of the user's modules, and reads none of their `.env` files.
-    os.chdir(os.environ["DAGSTER_HOME"])
-    arguments = [
-        "dev",
-        "-m",
-        "firehorizon.orchestration.code_location",
-        "-h",
-        "127.0.0.1",
-        "-p",
-        str(port),
-        "--log-level=warning",
-    ]
-    os.execv(sys.executable, [sys.executable, "-m", "dagster", *arguments])
+    os.chdir(home)
+    server = ["dev", "-m", "firehorizon.orchestration.code_location", "-h", "127.0.0.1", "-p", str(port)]
+    os.execv(sys.executable, [sys.executable, "-m", "dagster", *server, "--log-level=warning"])

@@ -1,6 +1,5 @@
 """The Dagster instance, which keeps the run history inside the output folder."""
 
-import os
 import re
 import shutil
 import tempfile
@@ -25,30 +24,27 @@ compute_logs:
 _KEPT_RUNS = 20
 
 
-def open_instance(folder: Folder) -> dg.DagsterInstance:
-    """Point `DAGSTER_HOME` into the folder, whose lock the caller holds, open it there and prune it."""
+def dagster_home(folder: Folder) -> Path:
+    """The instance's home in the folder, whose lock the caller holds."""
     work = folder.work
     if re.search(r"[%*\[]", str(work)):
         # Dagster takes its home for a glob and for a URL, and would silently miss the configuration above.
         work = Path(tempfile.mkdtemp(prefix="firehorizon-")) / "work"
         work.symlink_to(folder.work)
-    home = work / "dagster"
-    if not home.exists():
+    if not (home := work / "dagster").exists():
         # Set up aside and renamed, so that a killed run cannot leave it half made.
-        draft = work / "dagster-draft"
-        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(draft := work / "dagster-draft", ignore_errors=True)
         draft.mkdir()
-        _open_at(draft).dispose()
+        open_instance(draft).dispose()
         draft.rename(home)
-    instance = _open_at(home)
-    # Runs of a month's partition stay, since the UI draws the partitions' status from them.
+    return home
+
+
+def open_instance(home: Path) -> dg.DagsterInstance:
+    """A stock instance, less its oldest runs. Runs of a month's partition stay: the UI draws its status from them."""
+    (home / "dagster.yaml.new").write_text(_CONFIG)
+    (home / "dagster.yaml.new").replace(home / "dagster.yaml")
+    instance = dg.DagsterInstance.from_config(str(home))
     for run in instance.get_runs(dg.RunsFilter(job_name=JOB))[_KEPT_RUNS:]:
         instance.delete_run(run.run_id)
     return instance
-
-
-def _open_at(home: Path) -> dg.DagsterInstance:
-    (home / "dagster.yaml.new").write_text(_CONFIG)
-    (home / "dagster.yaml.new").replace(home / "dagster.yaml")
-    os.environ["DAGSTER_HOME"] = str(home)
-    return dg.DagsterInstance.get()

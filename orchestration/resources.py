@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import dagster as dg
 import polars as pl
@@ -29,12 +29,16 @@ class SettingsResource(dg.ConfigurableResource):
         {}, description="Settings that replace those of the file, as in `{seed: 1, vpd: {max_lead_months: 12}}`."
     )
 
+    @classmethod
+    def of(cls, file: Path | None, changes: dict[str, Any], out: Path) -> Self:
+        return cls(file=str(file.resolve()) if file else None, changes=changes, out=str(Folder(out).root))
+
     @cached_property
     def project(self) -> Project:
         return Project(load(Path(self.file) if self.file else None, self.changes), Folder(Path(self.out)))
 
     @contextmanager
-    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator["SettingsResource"]:
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Self]:
         with self.project.folder.locked(context.log.info if context.log else print):
             yield self
 

@@ -7,7 +7,7 @@ import dagster as dg
 
 from firehorizon.orchestration.definitions import JOB, Graph
 from firehorizon.orchestration.freshness import input_locations
-from firehorizon.orchestration.instance import open_instance
+from firehorizon.orchestration.instance import dagster_home, open_instance
 from firehorizon.orchestration.project import Say
 from firehorizon.orchestration.resources import SettingsResource
 from firehorizon.warehouse.sources.download.notice import download_notice
@@ -40,7 +40,7 @@ def run_job(settings: SettingsResource, say: Say, progress: Say) -> None:
     if notice := download_notice(named, project.folder.cache):
         say(notice)
     job = standalone(Graph(settings, (), say, done)).resolve_job_def(JOB)
-    with open_instance(project.folder) as history:
+    with open_instance(dagster_home(project.folder)) as history:
         for killed in history.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_TAGS)):
             history.report_run_failed(killed, "The process was killed.")
         job.execute_in_process(instance=history, tags=_TAGS, run_config={"loggers": {"console": {}}})

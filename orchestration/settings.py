@@ -41,9 +41,9 @@ class Settings(Replay):
         return self
 
     def pick[O: Options](self, group: type[O]) -> O:
-        """Just the keys of one group of options."""
-        section = next(s for s in (self, self.vpd, self.fire) if isinstance(s, group))
-        return group.model_construct(**{name: getattr(section, name) for name in group.model_fields})
+        """Just the keys of one group of options: their defaults, if the settings lack that half."""
+        section = next((s for s in (self, self.vpd, self.fire) if isinstance(s, group)), None)
+        return group.model_construct(**{name: getattr(section, name) for name in group.model_fields if section})
 
 
 def load(path: Path | None, changes: Mapping[str, Any] | None = None) -> Settings:
@@ -51,16 +51,39 @@ def load(path: Path | None, changes: Mapping[str, Any] | None = None) -> Setting
 
     Paths are relative to the file, or without one to the working folder.
     """
+    return _validated(path, _read(path, changes or {}))
+
+
+def load_partly(path: Path | None, changes: Mapping[str, Any]) -> tuple[Settings, list[tuple[str, str]]]:
+    """As `load`, for settings that may lack required inputs. Returns them, and the half and key of each such input."""
+    raw = _read(path, changes)
+    lacking = [
+        (half, key)
+        for half, section in (("vpd", VpdSettings), ("fire", FireSettings))
+        for key, field in section.model_fields.items()
+        if field.is_required() and isinstance(raw.get(half), dict) and key not in raw[half]
+    ]
+    for half, key in lacking:
+        raw[half] = raw[half] | {key: {"path": "unset", "name": "unset"} if key == "regions" else "unset"}
+    return _validated(path, raw), lacking
+
+
+def _read(path: Path | None, changes: Mapping[str, Any]) -> dict[str, Any]:
     try:
         raw = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path else {}
-        for key, value in (changes or {}).items():
-            is_section = isinstance(value, Mapping) and isinstance(raw.get(key), dict)
-            raw[key] = {**raw[key], **value} if is_section else value
-        return Settings.model_validate(raw, context={"folder": path.resolve().parent if path else Path.cwd()})
     except FileNotFoundError:
         raise InputError(f"{path}: no such settings file. `firehorizon init` writes one.") from None
     except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
         raise InputError(f"{path}: cannot be read as UTF-8 TOML: {error}") from None
+    for key, value in changes.items():
+        is_section = isinstance(value, Mapping) and isinstance(raw.get(key), dict)
+        raw[key] = {**raw[key], **value} if is_section else value
+    return raw
+
+
+def _validated(path: Path | None, raw: Mapping[str, Any]) -> Settings:
+    try:
+        return Settings.model_validate(raw, context={"folder": path.resolve().parent if path else Path.cwd()})
     except ValidationError as error:
         problems = "; ".join(dict.fromkeys(map(_explain, error.errors())))
         raise InputError(f"{path}: {problems}" if path else problems) from None

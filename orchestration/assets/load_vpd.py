@@ -47,7 +47,8 @@ def load_sst(run: Run) -> Outputs:
 @step(
     "vpd",
     "staged",
-    reads=[INPUT_FILES["vpd", setting] for setting in ("atmosphere", "regions", "soil_moisture", "sst")],
+    reads=[INPUT_FILES["vpd", setting] for setting in ("atmosphere", "regions", "soil_moisture")],
+    may_read=[INPUT_FILES["vpd", "sst"]],
     writes=[VPD_GRID, VPD_CELLS, SOIL_MOISTURE_GRID, VPD_REGIONS, VPD_REGION_CELLS],
     leaves_out=True,
     options=[AtmosphereReading, VpdVariables],
