@@ -37,7 +37,7 @@ def staged(warming=1.0):
     return {name: rows.with_columns(region_set=pl.lit("divisions")) for name, rows in frames.items()}
 
 
-def build_fire(work, *wanted, inputs=None, say=lambda message: None, **options):
+def build_fire(work, *wanted, inputs=None, as_of=None, say=lambda message: None, **options):
     """Build from `staged()`, with any of its frames replaced by those of `inputs`."""
     fires, weather, climate = (staged() | (inputs or {})).values()
     place = {"area_km2": 1.0, "coverage_pct": 100.0, "lat": 0.0, "lon": 0.0, "geometry_wkt": pl.lit("")}
@@ -49,4 +49,4 @@ def build_fire(work, *wanted, inputs=None, say=lambda message: None, **options):
         CLIMATE_MONTHLY: climate,
     }
     unread = {"fires": "-", "regions": {"path": "-", "name": "-"}, "weather": "-", "climate_models": "-"}
-    return build(Settings(fire=unread | QUICK | options), work, *wanted, given=given, say=say)
+    return build(Settings(as_of=as_of, fire=unread | QUICK | options), work, *wanted, given=given, say=say)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import polars as pl
 import xarray as xr
 
+from firehorizon.models.errors import TooLittleData
 from firehorizon.models.fire.forests.model import TreeEnsemble
 from firehorizon.models.fire.options import ForestOptions
 from firehorizon.warehouse.adapter import to_dataset
@@ -12,7 +13,7 @@ from firehorizon.warehouse.catalog.fire_inputs import FIRE_OCCURRENCE, FIRE_PRED
 from firehorizon.warehouse.fire_series import used_predictors
 from firehorizon.warehouse.steps import Run
 
-FOREST_INPUTS = (FIRE_OCCURRENCE, FIRE_PREDICTORS, FIRE_REGION_STATUS)
+FOREST_INPUTS = (FIRE_OCCURRENCE, FIRE_PREDICTORS)
 
 
 def predictor_dataset(rows: pl.DataFrame, *dims: str) -> xr.Dataset:
@@ -30,8 +31,8 @@ class RegionSeries(NamedTuple):
 
 
 def region_series(run: Run, climate: pl.DataFrame | None = None) -> list[RegionSeries]:
-    """Each region that has forests. Needs `FOREST_INPUTS` declared; `climate` is rows of `climate_predictors`."""
-    fires, observed = (run.read(table).partition_by("region", as_dict=True) for table in FOREST_INPUTS[:2])
+    """Each region that has forests. Needs `FOREST_INPUTS` and `fire_region_status`. `climate` holds predictors."""
+    fires, observed = (run.read(table).partition_by("region", as_dict=True) for table in FOREST_INPUTS)
     runs = {} if climate is None else climate.partition_by("region", as_dict=True)
 
     def series(name: str) -> RegionSeries:
@@ -46,3 +47,10 @@ def region_series(run: Run, climate: pl.DataFrame | None = None) -> list[RegionS
 def tree_ensemble(run: Run, region: str, use: str = "forest", **arguments: Any) -> TreeEnsemble:
     """An unfitted model with the run's `ForestOptions`. One region and `use` always grow the same trees."""
     return TreeEnsemble(seed=run.seed(use, region), **dict(run.options(ForestOptions)), **arguments)
+
+
+def none_qualifies(run: Run, flag: str) -> TooLittleData:
+    """Why no region has the `flag` of `fire_region_status`."""
+    reasons = run.read(FIRE_REGION_STATUS).filter(~pl.col(flag)).head(3).select("region", "reason").rows()
+    listed = "; ".join(f"{region}: {reason}" for region, reason in reasons)
+    return TooLittleData(f"The paper's method fits no region of `fire.regions` ({listed}).")

@@ -5,7 +5,7 @@ from datetime import date
 
 import polars as pl
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import TooLittleData
 from firehorizon.models.fire.options import SizeOptions
 from firehorizon.warehouse.catalog.fire_inputs import PREDICTORS
 from firehorizon.warehouse.steps import Run
@@ -36,13 +36,19 @@ def predictors(run: Run, weather: pl.DataFrame, base_years: tuple[int, int]) -> 
 
 
 def require_climatology(weather: pl.DataFrame, years: tuple[int, int], setting: str) -> None:
-    """Refuse years of which too few are observed to give a monthly climatology."""
+    """Raise `TooLittleData` if too few of `years` are observed to give a monthly climatology."""
     months = weather["month"].unique().sort()
     if months.dt.year().is_between(*years).sum() < 12 * FEWEST_CLIMATOLOGY_YEARS:
-        raise InputError(
+        raise TooLittleData(
             f"`fire.weather` runs from {months[0]:%Y-%m} to {months[-1]:%Y-%m}, which holds under "
             f"{FEWEST_CLIMATOLOGY_YEARS} of `fire.{setting}` = {list(years)}. Change those years, or give more weather."
         )
+
+
+def shared_variables(rows: pl.DataFrame, other: pl.DataFrame) -> pl.DataFrame:
+    """`rows`, in which each variable that they or `other` lack anywhere is null throughout."""
+    lacking = {column.name for column in (*rows, *other) if column.has_nulls()}
+    return rows.with_columns(pl.lit(None, pl.Float64).alias(name) for name in lacking & set(rows.columns))
 
 
 def used_predictors(rows: pl.DataFrame) -> list[str]:

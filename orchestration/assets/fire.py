@@ -17,12 +17,17 @@ from firehorizon.models.parallel import thread_map
 from firehorizon.warehouse.adapter import to_dataset, to_frame
 from firehorizon.warehouse.catalog import fire as results
 from firehorizon.warehouse.catalog.fire_ensemble import BMA_WEIGHTS, PET_IMPORTANCE, PET_NODES, PET_TREES
-from firehorizon.warehouse.catalog.fire_inputs import CLIMATE_CORRECTED, CLIMATE_PREDICTORS, FIRE_OCCURRENCE
+from firehorizon.warehouse.catalog.fire_inputs import (
+    CLIMATE_CORRECTED,
+    CLIMATE_PREDICTORS,
+    FIRE_OCCURRENCE,
+    FIRE_REGION_STATUS,
+)
 from firehorizon.warehouse.catalog.fire_outlook import VLF_CALIBRATED_EFFECTS
 from firehorizon.warehouse.catalog.fire_simulation import VLF_EXCEEDANCE, VLF_SIMULATED_YEARS, VLF_SPREAD
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
-from firehorizon.warehouse.fire_forests import FOREST_INPUTS, RegionSeries, region_series, tree_ensemble
+from firehorizon.warehouse.fire_forests import FOREST_INPUTS, RegionSeries, none_qualifies, region_series, tree_ensemble
 from firehorizon.warehouse.fire_sets import fire_sets, weather_array
 from firehorizon.warehouse.frames import conform
 from firehorizon.warehouse.steps import Outputs, Rows, Run, step
@@ -44,7 +49,9 @@ TABLE_OF = {
 @step(
     "fire",
     "fire",
-    reads=[*FOREST_INPUTS, BMA_WEIGHTS],
+    whole_years=FOREST_INPUTS,
+    reads=[FIRE_REGION_STATUS],
+    may_read=[BMA_WEIGHTS],
     writes=[PET_NODES, PET_TREES, PET_IMPORTANCE],
     options=[ForestOptions],
     is_seeded=True,
@@ -52,6 +59,8 @@ TABLE_OF = {
 def describe_fire_forests(run: Run) -> Outputs:
     """Lists the nodes of each region's two forests, and measures how much they rely on each predictor."""
     regions = region_series(run)
+    if not regions:
+        raise none_qualifies(run, "is_modelled")
     fitted = {series.name: tree_ensemble(run, series.name).fit(series.fires, series.observed) for series in regions}
     nodes = pl.concat(to_frame(rows.assign(region=name)) for name in fitted for rows in to_nodes(fitted[name]))
     frames, predictors = {"pet_nodes": nodes}, list(regions[0].observed)
@@ -65,7 +74,9 @@ def describe_fire_forests(run: Run) -> Outputs:
 @step(
     "fire",
     "fire",
-    reads=[*FOREST_INPUTS, CLIMATE_PREDICTORS, WEATHER_MONTHLY, CLIMATE_CORRECTED],
+    whole_years=[*FOREST_INPUTS, WEATHER_MONTHLY],
+    reads=[FIRE_REGION_STATUS, CLIMATE_PREDICTORS],
+    may_read=[CLIMATE_CORRECTED],
     writes=[*TABLE_OF.values(), VLF_CALIBRATED_EFFECTS],
     options=[ForestOptions, EnsembleOptions],
     is_seeded=True,
@@ -74,6 +85,8 @@ def project_fire_forests(run: Run) -> Outputs:
     """Samples the weights of trees and climate models to convergence, then projects and assesses the ensemble."""
     options = run.options(EnsembleOptions)
     regions = [series for series in region_series(run, run.read(CLIMATE_PREDICTORS)) if series.climate is not None]
+    if not regions:
+        raise none_qualifies(run, "is_projected")
 
     def project_region(series: RegionSeries) -> list[tuple[Table, pl.DataFrame]]:
         assert series.climate is not None
@@ -126,9 +139,13 @@ def simulate_fire_years(run: Run) -> Outputs:
                 run.say(f"No {scenario} years are simulated for {name}: no climate model covers all its regions.")
                 continue
             outcome = pl.lit(pl.Series(simulation.OUTCOMES)).gather(pl.col("severity"))
-            years.append(to_frame(simulated.assign(region_set=name, scenario=scenario)).with_columns(outcome=outcome))
+            years.append(
+                to_frame(simulated.assign(model=WEIGHTED, region_set=name, scenario=scenario)).with_columns(
+                    outcome=outcome
+                )
+            )
             if scenario == "historical":
-                spread += [row.assign(region_set=name) for row in simulator.spread(simulated)]
+                spread += [row.assign(model=WEIGHTED, region_set=name) for row in simulator.spread(simulated)]
     stacked = conform(VLF_SIMULATED_YEARS, years)
     curves = run.query("staging/vlf_exceedance", {"vlf_simulated_years": stacked})
     return {VLF_SIMULATED_YEARS: stacked, VLF_EXCEEDANCE: curves, VLF_SPREAD: spread}

@@ -14,7 +14,7 @@ from firehorizon.models.verification.binary import Verifier
 from firehorizon.warehouse.adapter import to_dataset, to_frame
 from firehorizon.warehouse.catalog.fire import VLF_HINDCAST
 from firehorizon.warehouse.catalog.fire_ensemble import BMA_WEIGHTS
-from firehorizon.warehouse.catalog.fire_inputs import CLIMATE_PREDICTORS, FIRE_OCCURRENCE
+from firehorizon.warehouse.catalog.fire_inputs import CLIMATE_PREDICTORS, FIRE_OCCURRENCE, FIRE_REGION_STATUS
 from firehorizon.warehouse.catalog.fire_outlook import VLF_RELIABILITY, VLF_ROLLING_HINDCAST, VLF_SKILL
 from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
 from firehorizon.warehouse.fire_forests import FOREST_INPUTS, RegionSeries, region_series, tree_ensemble
@@ -27,7 +27,9 @@ type Hindcasts = list[tuple[Fold, xr.Dataset]]
 @step(
     "fire",
     "outlook",
-    reads=[*FOREST_INPUTS, WEATHER_MONTHLY, CLIMATE_PREDICTORS, BMA_WEIGHTS],
+    whole_years=[*FOREST_INPUTS, WEATHER_MONTHLY],
+    reads=[FIRE_REGION_STATUS],
+    may_read=[CLIMATE_PREDICTORS, BMA_WEIGHTS],
     writes=[VLF_HINDCAST, VLF_ROLLING_HINDCAST],
     options=[RollingOptions, ForestOptions],
     is_seeded=True,

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.models.fire.options import PeriodOptions, PredictorOptions, SizeOptions, WindowOptions
 from firehorizon.models.fire.periods import FEWEST_MONTHS, fire_periods
 from firehorizon.warehouse import fire_series
@@ -39,57 +39,59 @@ from firehorizon.warehouse.steps import Outputs, Run, step
 )
 def count_fire_months(run: Run) -> Outputs:
     """Filters the fires, sets each region's cutoff, and marks every fully mapped month by what burned in it."""
-    ignitions = run.read(FIRE_RECORDS)["ignition_date"].to_list()
+    records = run.read(FIRE_RECORDS)
+    ignitions = records["ignition_date"].to_list()
     is_replay = run.options(Replay).as_of is not None
     periods = pl.DataFrame(fire_periods(ignitions, run.options(PeriodOptions), run.say, is_replay))
-    filters = run.options(SizeOptions).model_dump(mode="json", include={"fire_types", "large_fire_ha"})
+    sizes = run.options(SizeOptions)
+    filters = sizes.model_dump(mode="json", include={"fire_types", "large_fire_ha"})
     screened = run.query("staging/fire_screening", {"fire_periods": periods}, **filters)
     left_out = run.query("staging/fires_left_out", {"fire_screening": screened})
-    large = screened.filter(pl.col("reason").is_null())
-    occurrence = fire_series.occurrence(run, frames={"fire_periods": periods, "large_fires": large})
-    if occurrence.is_empty():
+    if not (records["fire_type"].is_in(sizes.fire_types) & (records["area_ha"] > sizes.large_fire_ha)).any():
         reasons = "; ".join(f"{n:,} are {why}" for why, n in left_out.select("reason", "count").sort("reason").rows())
         raise InputError(
-            f"No fire of `fire.fires` counts in the tuning or training years: {reasons}. "
-            "Check `fire.fire_types`, `fire.large_fire_ha` and `fire.regions`."
+            f"No fire of `fire.fires` counts: {reasons}. Check `fire.fire_types` and `fire.large_fire_ha`."
         )
     run.leave_out(left_out)
+    large = screened.filter(pl.col("reason").is_null())
+    occurrence = fire_series.occurrence(run, frames={"fire_periods": periods, "large_fires": large})
+    summary = run.query("staging/fire_region_summary", {"fire_occurrence": occurrence})
+    no_cutoff = TooLittleData("No region of `fire.regions` has a large fire in the tuning or training years.")
     return {
         FIRE_PERIODS: periods,
         LARGE_FIRES: large,
-        FIRE_OCCURRENCE: occurrence,
-        FIRE_REGION_SUMMARY: run.query("staging/fire_region_summary", {"fire_occurrence": occurrence}),
+        FIRE_OCCURRENCE: occurrence if len(occurrence) else no_cutoff,
+        FIRE_REGION_SUMMARY: summary if len(occurrence) else no_cutoff,
     }
 
 
 @step(
     "fire",
     "fire",
-    reads=[WEATHER_MONTHLY, CLIMATE_MONTHLY],
-    writes=[CLIMATE_RUNS, CLIMATE_BIAS, CLIMATE_CORRECTED, FIRE_PREDICTORS, CLIMATE_PREDICTORS],
+    whole_years=[WEATHER_MONTHLY],
+    reads=[CLIMATE_MONTHLY],
+    writes=[CLIMATE_RUNS, CLIMATE_BIAS, CLIMATE_CORRECTED, CLIMATE_PREDICTORS],
     options=[PredictorOptions, WindowOptions],
 )
-def derive_fire_predictors(run: Run) -> Outputs:
-    """Corrects the climate runs' bias, and derives the same predictors from them and from observed weather."""
+def correct_climate_runs(run: Run) -> Outputs:
+    """Chooses the usable climate runs, corrects their bias, and derives the paper's predictors from them."""
     options, windows = run.options(PredictorOptions), run.options(WindowOptions)
     historical = dict(zip(("historical_first", "historical_last"), windows.historical_years, strict=True))
     weather = run.read(WEATHER_MONTHLY)
     fire_series.require_climatology(weather, options.base_years, "base_years")
-    runs, timelines = _usable_runs(run, historical, windows.future_years)
-    unused = {column.name: pl.lit(None, pl.Float64) for column in (*weather, *timelines) if column.has_nulls()}
-    weather, timelines = weather.with_columns(**unused), timelines.with_columns(**unused)
-    bias = run.query("staging/climate_bias", {"climate_timelines": timelines}, **historical)
-    if options.bias_correction and len(timelines):
+    if options.bias_correction:
         fire_series.require_climatology(weather, windows.historical_years, "historical_years")
+    runs, timelines = _usable_runs(run, historical, windows.future_years)
+    timelines = fire_series.shared_variables(timelines, weather)
+    bias = run.query("staging/climate_bias", {"climate_timelines": timelines}, **historical)
     corrected = run.query("staging/climate_corrected", {"climate_timelines": timelines, "climate_bias": bias})
+    predictors = fire_series.predictors(run, corrected if options.bias_correction else timelines, options.base_years)
+    uncorrected = TooLittleData("`fire.weather` has none of `fire.historical_years` to correct the climate runs by.")
     return {
         CLIMATE_RUNS: runs,
         CLIMATE_BIAS: bias,
-        CLIMATE_CORRECTED: corrected,
-        FIRE_PREDICTORS: fire_series.predictors(run, weather, options.base_years),
-        CLIMATE_PREDICTORS: fire_series.predictors(
-            run, corrected if options.bias_correction else timelines, options.base_years
-        ),
+        CLIMATE_CORRECTED: corrected if len(corrected) else uncorrected,
+        CLIMATE_PREDICTORS: predictors,
     }
 
 
@@ -100,7 +102,7 @@ def _usable_runs(run: Run, historical: dict[str, int], future: tuple[int, int]) 
     runs = run.query("staging/climate_runs", frames, future_first=future[0], future_last=future[1], **historical)
     unused = runs.filter(~pl.col("is_used")).select("climate_model", "scenario", "reason").unique(maintain_order=True)
     notes = [f"{model} {scenario}: {reason}" for model, scenario, reason in unused.rows()]
-    if len(runs) and not runs["is_used"].any():
+    if not runs["is_used"].any():
         raise InputError(
             f"No run of `fire.climate_models` can be used ({'; '.join(notes[:3])}). "
             "Give each model a historical and a scenario run, or change those years."
@@ -115,21 +117,34 @@ def _usable_runs(run: Run, historical: dict[str, int], future: tuple[int, int]) 
 @step(
     "fire",
     "fire",
-    reads=[FIRE_REGIONS, FIRE_OCCURRENCE, FIRE_PREDICTORS, CLIMATE_RUNS],
+    reads=[WEATHER_MONTHLY],
+    may_read=[CLIMATE_PREDICTORS],
+    writes=[FIRE_PREDICTORS],
+    options=[PredictorOptions],
+)
+def derive_fire_predictors(run: Run) -> Outputs:
+    """Derives the paper's predictors from observed weather, but for any that a climate run lacks."""
+    weather, base_years = run.read(WEATHER_MONTHLY), run.options(PredictorOptions).base_years
+    fire_series.require_climatology(weather, base_years, "base_years")
+    shared = fire_series.shared_variables(weather, run.read(CLIMATE_PREDICTORS))
+    return {FIRE_PREDICTORS: fire_series.predictors(run, shared, base_years)}
+
+
+@step(
+    "fire",
+    "fire",
+    reads=[FIRE_REGIONS],
+    may_read=[FIRE_OCCURRENCE, FIRE_PREDICTORS, CLIMATE_RUNS],
     writes=[FIRE_REGION_STATUS],
 )
 def choose_fire_regions(run: Run) -> Outputs:
-    """Decides which regions can be modelled and projected, and gives the reason for the rest."""
-    predictors = ", ".join(fire_series.used_predictors(run.read(FIRE_PREDICTORS)))
-    status = run.query("staging/fire_region_status", predictors=predictors, fewest_months=FEWEST_MONTHS["training"])
-    reasons = [
-        f"{region}: {why}" for region, why in status.select("region", "reason").drop_nulls().sort("region").rows()
-    ]
-    if status["climate_models"].sum() and not status["is_projected"].any():
-        raise InputError(
-            f"No region of `fire.regions` can be projected ({'; '.join(reasons[:5])}). "
-            "Use larger regions, a lower cutoff, other years, or inputs that cover them."
+    """Decides which regions the paper's method can model and project, and gives the reason for the rest."""
+    used = fire_series.used_predictors(run.read(FIRE_PREDICTORS)) if run.has(FIRE_PREDICTORS) else []
+    status = run.query(
+        "staging/fire_region_status", predictors=", ".join(used), fewest_months=FEWEST_MONTHS["training"]
+    )
+    if lacking := len(status.filter(~pl.col("is_projected" if run.has(CLIMATE_RUNS) else "is_modelled"))):
+        run.say(
+            f"The paper's method leaves out {lacking} of {len(status)} fire regions; `fire_region_status` says why."
         )
-    if reasons:
-        run.say(f"{len(reasons)} of {len(status)} fire regions are not projected; `fire_region_status` says why.")
     return {FIRE_REGION_STATUS: status}

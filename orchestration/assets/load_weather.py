@@ -1,5 +1,6 @@
 """Steps that load observed weather and climate models as regional monthly means."""
 
+from firehorizon.models.errors import TooLittleData
 from firehorizon.orchestration.assets.reading import fire_regions, of_included, open_input
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.staged import (
@@ -50,7 +51,7 @@ def load_climate_models(run: Run) -> Outputs:
     (files, context), named = open_input(run, "fire", "climate_models"), fire_regions(run)[0].named
     least_pct, table = run.options(FireRegionReading).min_coverage_pct, run.read(FIRE_REGIONS)
     if not files:
-        return {CLIMATE_MONTHLY: []}
+        raise TooLittleData("`fire.climate_models` is not set.")
     rows = weather.read_climate(files, named, table.filter("is_included")["region"].to_list(), least_pct, context)
     run.leave_out(context.left_out_rows())
     return {

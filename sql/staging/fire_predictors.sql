@@ -1,9 +1,10 @@
 -- The paper's 12 predictors for every series of weather, observed or modelled, in months with 23 before them.
--- All are normalised by the same observed base years: a moving base would cancel the warming.
+-- All are normalised by the same whole, observed base years: a moving base would cancel the warming.
 WITH base AS (
     SELECT region, month(month) AS calendar_month, tas_c
     FROM weather_monthly
     WHERE year(month) BETWEEN $base_first AND $base_last
+        AND year(month) < (SELECT year(max(month) + INTERVAL 1 MONTH) FROM weather_monthly)
 ),
 
 all_year AS (

@@ -24,6 +24,7 @@ reached AS (
 )
 
 SELECT
+    'pet_bma' AS model,
     region_set,
     scenario,
     measure,

@@ -80,6 +80,7 @@ VLF_PROJECTION_BY_MONTH = Table(
     (*_KEY, CALENDAR_MONTH),
     (REGION_SET, *_RATES, *_CHANGE_INTERVAL),
     warning=_MEAN_ONLY,
+    purpose="paper",
 )
 
 
@@ -99,6 +100,7 @@ VLF_PROJECTION_BY_YEAR = Table(
         _yearly("expected_high", "Upper end of the 95% interval of the expected very-large-fire months."),
     ),
     warning=f"{_MEAN_ONLY} A climate model's years are not the observed years: read the trend, not one year.",
+    purpose="paper",
 )
 VLF_PROJECTION_BY_CLIMATE_MODEL = Table(
     "vlf_projection_by_climate_model",
@@ -107,6 +109,7 @@ VLF_PROJECTION_BY_CLIMATE_MODEL = Table(
     (REGION_SET, *_RATES, probability("weight", "The climate model's weight among those that have the scenario.")),
     warning="The weighted mean of these is close to `vlf_projection`, but not equal: the paper averages the two "
     "probabilities over climate models before it multiplies them.",
+    purpose="paper",
 )
 
 
@@ -128,6 +131,7 @@ VLF_PROJECTION_BY_COMPONENT = Table(
         _change("change_months_per_decade", "The component's part of `change_mean`. The two parts add up to it."),
     ),
     warning=_MEAN_ONLY,
+    purpose="paper",
 )
 VLF_PROBABILITIES = Table(
     "vlf_probabilities",
@@ -135,6 +139,7 @@ VLF_PROBABILITIES = Table(
     (REGION, FUTURE_SCENARIO, CLIMATE_MODEL, MONTH),
     (REGION_SET, P_LARGE_FIRE.but(type="FLOAT"), P_VERY_LARGE_FIRE.but(type="FLOAT")),
     warning="A climate model's years are not the observed years: only its statistics mean anything.",
+    purpose="paper",
 )
 VLF_VARIANCE = Table(
     "vlf_variance",
@@ -156,6 +161,7 @@ VLF_VARIANCE = Table(
         probability("interaction_share", "Share from trees answering differently to each model."),
     ),
     may_be_empty=True,
+    purpose="paper",
 )
 
 VLF_ASSESSMENT = Table(
@@ -174,10 +180,12 @@ VLF_ASSESSMENT = Table(
         Column("is_covered", "BOOLEAN", "Whether the central 95% of the simulations holds the observed number."),
     ),
     warning="Only the `testing` period is held out, and it is short.",
+    purpose="paper",
 )
 VLF_ASSESSMENT_COUNTS = Table(
     "vlf_assessment_counts",
     "The simulations behind `vlf_assessment`, as a histogram.",
     (*_KEY, PERIOD, count("very_large_fire_months", "A simulated number of very-large-fire months in the period.")),
     (REGION_SET, count("simulations", "How many simulations gave that number.")),
+    purpose="paper",
 )

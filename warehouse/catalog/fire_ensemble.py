@@ -29,6 +29,7 @@ PET_NODES = Table(
         count("event_months", "How many of them had the fire that the forest predicts."),
         probability("probability", "A leaf's smoothed frequency of that fire.", nullable=True).but(type="FLOAT"),
     ),
+    purpose="paper",
 )
 PET_TREES = Table(
     "pet_trees",
@@ -42,6 +43,7 @@ PET_TREES = Table(
         count("predictors_used", "Number of different predictors that it tests."),
         _PREDICTOR.but(name="first_split", nullable=True, meaning="The predictor of the root's split, if any."),
     ),
+    purpose="paper",
 )
 PET_IMPORTANCE = Table(
     "pet_importance",
@@ -55,6 +57,7 @@ PET_IMPORTANCE = Table(
         probability("weighted_first_split_share", "`first_split_share` by posterior weight.", nullable=True),
     ),
     warning="The predictors are correlated, so one can stand in for another: importance is not cause.",
+    purpose="paper",
 )
 BMA_WEIGHTS = Table(
     "bma_weights",
@@ -82,4 +85,5 @@ BMA_WEIGHTS = Table(
     ),
     warning="Climate-model years are not the observed years, so weights reward the right season and level, "
     "not the right trend.",
+    purpose="paper",
 )

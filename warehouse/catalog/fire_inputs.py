@@ -25,6 +25,7 @@ FIRE_PERIODS = Table(
     "The fully mapped fire record, and the three periods after they are cut to it.",
     (PERIOD.but(allowed=("record", *PERIOD.allowed), meaning=f"{PERIOD.meaning} `record` is every mapped month."),),
     (Column("first_month", "DATE", "The period's first month."), Column("last_month", "DATE", "Its last month.")),
+    purpose="input",
 )
 LARGE_FIRES = Table(
     "large_fires",
@@ -36,6 +37,8 @@ LARGE_FIRES = Table(
         Column("area_ha", "DOUBLE", "Area inside the fire's perimeter.", "ha", low=0),
     ),
     warning="A fire is listed once for each set of regions.",
+    may_be_empty=True,
+    purpose="input",
 )
 FIRE_OCCURRENCE = Table(
     "fire_occurrence",
@@ -49,6 +52,7 @@ FIRE_OCCURRENCE = Table(
         HAD_LARGE_FIRE,
         HAD_VERY_LARGE_FIRE,
     ),
+    purpose="input",
 )
 FIRE_REGION_SUMMARY = Table(
     "fire_region_summary",
@@ -62,10 +66,11 @@ FIRE_REGION_SUMMARY = Table(
         count("large_fire_months", "Months with at least one large fire."),
         count("very_large_fire_months", "Months with at least one very large fire."),
     ),
+    purpose="paper",
 )
 FIRE_REGION_STATUS = Table(
     "fire_region_status",
-    "Whether each fire region is modelled and projected, and why not.",
+    "Whether the paper's method models and projects each fire region, and why not. `calibrated` does not depend on it.",
     (REGION,),
     (
         REGION_SET,
@@ -86,7 +91,7 @@ CLIMATE_RUNS = Table(
         Column("is_used", "BOOLEAN", "Whether the run enters the ensemble."),
         Column("reason", "VARCHAR", "Why it does not.", nullable=True),
     ),
-    may_be_empty=True,
+    purpose="input",
 )
 
 
@@ -109,6 +114,7 @@ CLIMATE_BIAS = Table(
     ),
     warning="The paper's forests use it only when `bias_correction` is on. `calibrated` always does.",
     may_be_empty=True,
+    purpose="input",
 )
 CLIMATE_CORRECTED = Table(
     "climate_corrected",
@@ -116,7 +122,6 @@ CLIMATE_CORRECTED = Table(
     (REGION, FUTURE_SCENARIO, CLIMATE_MODEL, MONTH),
     tuple(column.but(low=None, high=None) for column in WEATHER_MONTHLY.values),
     warning="A climate model's years are not the observed years: only its statistics mean anything.",
-    may_be_empty=True,
     purpose="input",
 )
 
@@ -143,6 +148,7 @@ FIRE_PREDICTORS = Table(
     f"The paper's predictors from observed weather, from its 24th month on. {_UNUSED}",
     (REGION, MONTH),
     (REGION_SET, *PREDICTOR_COLUMNS),
+    purpose="input",
 )
 CLIMATE_PREDICTORS = Table(
     "climate_predictors",
@@ -150,5 +156,5 @@ CLIMATE_PREDICTORS = Table(
     (REGION, FUTURE_SCENARIO, CLIMATE_MODEL, MONTH),
     (REGION_SET, *PREDICTOR_COLUMNS),
     warning="A climate model's years are not the observed years: only its statistics mean anything.",
-    may_be_empty=True,
+    purpose="input",
 )

@@ -1,10 +1,21 @@
-"""Simulated fire years, for risk models."""
+"""Years simulated from the paper's model."""
 
-from firehorizon.warehouse.catalog.columns import CALENDAR_MONTH, CLIMATE_MODEL, REGION, REGION_SET, SCENARIO
+from firehorizon.warehouse.catalog.columns import (
+    CALENDAR_MONTH,
+    CLIMATE_MODEL,
+    FIRE_MODEL,
+    REGION,
+    REGION_SET,
+    SCENARIO,
+)
 from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
 
 _CLIMATE = SCENARIO.but(meaning="`historical` for the historical years, else the scenario of the future years.")
-_LEVEL = "The level follows the training years and can be far from the observed past: see `vlf_spread`."
+_MODEL = FIRE_MODEL.but(allowed=("pet_bma",), meaning="Always `pet_bma`, the paper's model.")
+_LEVEL = (
+    "These are the paper's years, whose level can be far from the observed past (see `vlf_spread`). "
+    "Plan with `mart_fire_risk`."
+)
 
 VLF_SIMULATED_YEARS = Table(
     "vlf_simulated_years",
@@ -12,6 +23,7 @@ VLF_SIMULATED_YEARS = Table(
     "its weather and part of their luck.",
     (_CLIMATE, count("simulated_year", "Number of the simulated year, from 1."), REGION, CALENDAR_MONTH),
     (
+        _MODEL,
         REGION_SET,
         Column("outcome", "VARCHAR", "The month's largest fire.", allowed=("none", "large", "very_large")),
         CLIMATE_MODEL.but(meaning="The climate model whose weather the year has."),
@@ -19,10 +31,11 @@ VLF_SIMULATED_YEARS = Table(
     ),
     warning=f"Sets of regions are simulated apart and may overlap: count within one `region_set`. {_LEVEL}",
     may_be_empty=True,
+    purpose="paper",
 )
 VLF_EXCEEDANCE = Table(
     "vlf_exceedance",
-    "Exceedance curves: the yearly chance that at least so many regions have a very-large-fire month.",
+    "Exceedance curves of `pet_bma`: the yearly chance that at least so many regions have a very-large-fire month.",
     (
         REGION_SET,
         _CLIMATE,
@@ -35,11 +48,13 @@ VLF_EXCEEDANCE = Table(
         count("regions", "Number of regions."),
     ),
     (
+        _MODEL,
         probability("p_at_least", "Share of simulated years that reach this number."),
         count("simulated_years", "How many simulated years reach it. A share from a few is imprecise."),
     ),
     warning=_LEVEL,
     may_be_empty=True,
+    purpose="paper",
 )
 
 
@@ -52,6 +67,7 @@ VLF_SPREAD = Table(
     "The spread of the count of very-large-fire months over all regions of a set: simulated against observed.",
     (REGION_SET, Column("span", "VARCHAR", "What each count covers.", allowed=("month", "year"))),
     (
+        _MODEL,
         probability("latent_correlation", "Correlation of the regions' luck within the span, fitted to the hindcast."),
         _moment("residual_variance_ratio", "Variance of the count about the hindcast, over that of independence."),
         _moment("observed_mean", "Mean count in the tuning years.", nullable=True),
@@ -62,4 +78,5 @@ VLF_SPREAD = Table(
     ),
     warning="Twenty or so observed years fix a yearly variance only to within about a third.",
     may_be_empty=True,
+    purpose="paper",
 )

@@ -109,7 +109,6 @@ CLIMATE_MONTHLY = Table(
     "A run may lack some regions; a variable that it lacks is null throughout.",
     (CLIMATE_MODEL, SCENARIO, REGION, MONTH),
     _WEATHER,
-    may_be_empty=True,
 )
 
 _LEFT_OUT_KEY = (

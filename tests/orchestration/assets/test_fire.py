@@ -5,6 +5,7 @@ import pyogrio
 import pytest
 from polars.testing import assert_frame_equal
 
+from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.sample.truth import planted_truth
 from tests.fire_support import build_fire, staged
 from tests.support import REAL_DATA, Warehouse, firehorizon, needs_real_data
@@ -126,7 +127,7 @@ def test_two_sets_of_regions_are_modelled_apart(tables, tmp_path):
 
 
 def test_chains_that_have_not_converged_block_publishing(tmp_path):
-    with pytest.raises(AssertionError, match=r"bma_weights.*converged"):
+    with pytest.raises(InputError, match=r"bma_weights.*converged"):
         build_fire(tmp_path, "bma_weights", max_draws=100)
 
 

@@ -122,16 +122,33 @@ def test_unusable_runs_and_unshared_predictors_are_recorded(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("frame", "keep", "options", "named"),
+    ("frame", "keep", "options", "wanted", "named"),
     [
-        ("climate", pl.col("scenario") == "historical", {}, "No run of `fire.climate_models`"),
-        ("weather", YEAR > 2010, {}, "base_years"),
-        ("weather", YEAR > 2000, {}, "historical_years"),
-        ("weather", YEAR < 2012, {}, "does not cover the training years"),
-        ("fires", True, {"fire_types": ["wild fire"]}, "are of type wildfire"),
-        ("fires", True, {"cutoff_ha": 5e6}, "no very large fire in the tuning years"),
+        ("climate", pl.col("scenario") == "historical", {}, "climate_runs", "No run of `fire.climate_models`"),
+        ("weather", YEAR > 2010, {}, "fire_predictors", "base_years"),
+        ("weather", YEAR > 2000, {}, "climate_bias", "historical_years"),
+        ("weather", YEAR < 2012, {}, "pet_trees", "does not cover the training years"),
+        ("fires", True, {"fire_types": ["wild fire"]}, "large_fires", "are of type wildfire"),
+        ("fires", True, {"cutoff_ha": 5e6}, "bma_weights", "no very large fire in the tuning years"),
     ],
 )
-def test_inputs_that_leave_nothing_to_model_are_refused_by_name(tmp_path, frame, keep, options, named):
+def test_inputs_that_leave_nothing_to_model_are_named(tmp_path, frame, keep, options, wanted, named):
     with pytest.raises(InputError, match=named):
-        build_fire(tmp_path, "fire_region_status", inputs={frame: staged()[frame].filter(keep)}, **options)
+        build_fire(tmp_path, wanted, inputs={frame: staged()[frame].filter(keep)}, **options)
+
+
+@pytest.mark.parametrize(
+    ("mapped_through", "periods", "reason"),
+    [
+        (2009, ["record", "training", "tuning"], None),
+        (2007, ["record", "training", "tuning"], "under 36 months of the tuning or training years had been mapped"),
+        (1999, ["record", "tuning"], "under 36 months of the tuning or training years had been mapped"),
+    ],
+)
+def test_a_replay_cuts_the_periods_to_what_was_mapped(tmp_path, mapped_through, periods, reason):
+    inputs = {"fires": staged()["fires"].filter(pl.col("ignition_date").dt.year() <= mapped_through)}
+    options = {"as_of": f"{mapped_through + 3}-04", "fires_complete_through": mapped_through}
+    built = build_fire(tmp_path, "fire_region_status", inputs=inputs, **options)
+    assert built["fire_periods"]["period"].to_list() == periods
+    assert built["fire_periods"]["last_month"].max().year == mapped_through
+    assert built["fire_region_status"]["reason"].to_list() == [reason] * 2
