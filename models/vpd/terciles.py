@@ -1,12 +1,17 @@
 """What is normal: the mean and terciles of a base period."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from firehorizon.models.verification.folds import calendar_index, years_of
+from firehorizon.models.vpd.forecast import TINY_HPA, Lognormal
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import LeadOptions
+from firehorizon.models.vpd.outlook.cycle import calendar_means, smooth
 
 TERCILES = ("below", "normal", "above")
+LEANS = ("likely drier", "leaning drier", "likely moister", "leaning moister", "near normal", "no clear lean")
 
 
 def base_period(months: np.ndarray, base_years: tuple[int, int]) -> np.ndarray:
@@ -18,11 +23,24 @@ def base_period(months: np.ndarray, base_years: tuple[int, int]) -> np.ndarray:
     return (np.arange(len(months)) >= start) & (np.arange(len(months)) < start + length)
 
 
+def climatology(values: np.ndarray, months: np.ndarray) -> Lognormal:
+    """The lognormal with each calendar month's mean and variance in `values (time, location)`."""
+    calendar = calendar_index(months)
+    mean = calendar_means(values, calendar)
+    variance = calendar_means(np.square(values - mean[calendar]), calendar)
+    return Lognormal.of(np.zeros_like(mean), mean, variance / np.square(mean + TINY_HPA))
+
+
 def normals(values: np.ndarray, months: np.ndarray, base_years: tuple[int, int]) -> np.ndarray:
-    """The mean, lower tercile and upper tercile of `values (season, ...)`, as `(3, calendar month, ...)`."""
-    in_base, calendar = base_period(months, base_years), calendar_index(months)
-    samples = [values[in_base & (calendar == index)] for index in range(12)]
-    return np.stack([[s.mean(axis=0), *np.quantile(s, [1 / 3, 2 / 3], axis=0)] for s in samples], axis=1)
+    """The mean, lower tercile and upper tercile of `values (time, location)`, as `(3, calendar month, location)`.
+
+    The terciles of 30 values are noisy, and can both lie on one side of the mean. So they are those of a lognormal,
+    whose relative spread is smoothed through the year. The cap keeps a constant month constant.
+    """
+    in_base = base_period(months, base_years)
+    usual = climatology(values[in_base], months[in_base])
+    usual = replace(usual, sigma=np.minimum(smooth(usual.sigma), 2 * usual.sigma))
+    return np.stack([usual.mean, usual.quantile(1 / 3), usual.quantile(2 / 3)])
 
 
 def latest_normals(observations: Observations, options: LeadOptions) -> np.ndarray:
@@ -35,3 +53,11 @@ def latest_normals(observations: Observations, options: LeadOptions) -> np.ndarr
 def tercile_shares(cumulative: np.ndarray) -> np.ndarray:
     """The three probabilities, from those of lying under the lower and the upper tercile, `(2, ...)`."""
     return np.diff(cumulative, axis=0, prepend=0, append=1).clip(0, 1)
+
+
+def lean(departure: np.ndarray, below: np.ndarray, normal: np.ndarray, above: np.ndarray) -> np.ndarray:
+    """A forecast in words. A side is named only if the odds of the terciles and the departure both point to it."""
+    is_drier = (departure > 0) & (above >= np.maximum(0.4, normal)) & (above >= below + 0.1)
+    is_moister = (departure < 0) & (below >= np.maximum(0.4, normal)) & (below >= above + 0.1)
+    rules = [is_drier & (above >= 0.6), is_drier, is_moister & (below >= 0.6), is_moister, normal >= 0.5]
+    return np.select(rules, LEANS[:-1], LEANS[-1])

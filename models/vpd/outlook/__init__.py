@@ -1,1 +1,1 @@
-"""The calibrated VPD outlook and its baseline."""
+"""The calibrated VPD outlook and its baselines."""

@@ -1,7 +1,10 @@
 """Quantities that vary smoothly through the year."""
 
 import numpy as np
-from scipy.ndimage import convolve1d
+from scipy.linalg import circulant
+
+NEARBY_MONTHS = circulant([3, 2, 1, 0, 0, 0, 0, 0, 0, 0, 1, 2]) / 9
+"""`(calendar month, calendar month)`: weights that average a month with the two on either side."""
 
 
 def harmonics(count: int) -> np.ndarray:
@@ -13,7 +16,7 @@ def harmonics(count: int) -> np.ndarray:
 
 def smooth(values: np.ndarray) -> np.ndarray:
     """`values (calendar month, ...)` averaged with those of the two months on either side."""
-    return convolve1d(values, np.array([1, 2, 3, 2, 1]) / 9, axis=0, mode="wrap")
+    return np.tensordot(NEARBY_MONTHS.astype(values.dtype), values, axes=1)
 
 
 def calendar_sums(values: np.ndarray, calendar: np.ndarray) -> np.ndarray:

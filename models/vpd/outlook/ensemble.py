@@ -2,14 +2,12 @@
 
 import numpy as np
 import xarray as xr
-from scipy.linalg import block_diag
 
 from firehorizon.models.vpd.forecast import Lognormal
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import LeadOptions
-from firehorizon.models.vpd.outlook.dynamics import monthly_lim, truncations
-from firehorizon.models.vpd.outlook.model import unobserved_part
-from firehorizon.models.vpd.outlook.predictors import fit_predictors
+from firehorizon.models.vpd.outlook.dynamics import seasonal_lim
+from firehorizon.models.vpd.outlook.model import OutlookFit, unobserved_part
 from firehorizon.models.vpd.terciles import TERCILES, latest_normals
 
 
@@ -41,17 +39,19 @@ def _simulate(observations: Observations, members: int, horizon: int, rng: np.ra
     A region follows the LIM's state, plus a damped remainder for what the EOFs leave out. The noise of a step is
     that of one past month, for all components and remainders together, so it keeps their dependence.
     """
-    state = fit_predictors(observations, np.ones(len(observations.months), bool))
-    components, propagator = monthly_lim(state, truncations(state)[-1])
-    scale = state.scale @ observations.region_shares
-    regional = (state.vpd * state.scale[state.calendar]) @ observations.region_shares / scale[state.calendar]
-    loadings = np.linalg.lstsq(components, regional)[0]
-    remainder = regional - components @ loadings
+    fit, last = OutlookFit(observations, observations.latest, horizon), len(observations.months) - 1
+    departures, scale = fit.departures, fit.scale @ observations.region_shares
+    regional = (departures.vpd * fit.scale[: last + 1]) @ observations.region_shares / scale[: last + 1]
+    loadings = np.linalg.lstsq(departures.state, regional)[0]
+    remainder = regional - departures.state @ loadings
     memory = (remainder[1:] * remainder[:-1]).sum(axis=0) / (np.square(remainder).sum(axis=0) + 1e-12)
-    history, step = np.hstack([components, remainder]), block_diag(propagator, np.diag(memory))
-    noise, to_regions = history[1:] - history[:-1] @ step, np.vstack([loadings, np.eye(len(memory))])
-    current, months = np.zeros((members, len(step))), []
-    for ahead in range(1, horizon + 1):
-        current = current @ step + noise[rng.integers(len(noise), size=members)]
-        months.append(current @ to_regions * scale[(state.calendar[-1] + ahead) % 12])
+    operators = seasonal_lim(departures)
+    state_noise = departures.state[1:] - np.vecmat(departures.state[:-1], operators[fit.calendar[:last]])
+    remainder_noise = remainder[1:] - memory * remainder[:-1]
+    state, rest, months = np.zeros((members, len(loadings))), np.zeros((members, len(memory))), []
+    for month in range(last, last + horizon):
+        drawn = rng.integers(last, size=members)
+        state = state @ operators[fit.calendar[month]] + state_noise[drawn]
+        rest = memory * rest + remainder_noise[drawn]
+        months.append((state @ loadings + rest) * scale[month + 1])
     return np.stack(months, axis=1)

@@ -1,72 +1,133 @@
-"""The outlook, and the simple forecast that it has to beat."""
+"""The outlook: a moving normal, corrected by its recent errors, plus a forecast of the departure from it.
+
+It forecasts single months, from the end of an `origin` month. Seasons are their means, so the two always agree, and the
+observed months of a season count exactly. The season that starts at month `i` has its origin in month `i + 2`.
+"""
+
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from firehorizon.models.verification.folds import OVERLAP, Fold
 from firehorizon.models.vpd.forecast import TINY_HPA, Lognormal, once_per_fold
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import VpdOptions
-from firehorizon.models.vpd.outlook.cycle import calendar_means, calendar_sums, smooth
-from firehorizon.models.vpd.outlook.dynamics import forecast_departures
-from firehorizon.models.vpd.outlook.predictors import fit_predictors, standardize
-from firehorizon.models.vpd.outlook.spread import Parameters, calibrate, cases
-from firehorizon.models.vpd.outlook.trend import least_squares_trend
+from firehorizon.models.vpd.outlook.calibration import Parameters, RealTimeErrors, real_time_errors, relative_variance
+from firehorizon.models.vpd.outlook.dynamics import Dynamics
+from firehorizon.models.vpd.outlook.neighbours import Neighbourhood
+from firehorizon.models.vpd.outlook.predictors import Departures, standardize
+from firehorizon.models.vpd.outlook.trend import known_at, moving_normal
 
-_OUTLOOK_PARAMETERS = Parameters(slope=0.5, other=2.5)
-"""The shrunk slope is shared between seasons; the mean costs 1, and the penalised regressions about 1.5."""
-_BASELINE_PARAMETERS = Parameters(slope=1, other=1.5)
+_PARAMETERS = Parameters(slope=0.3, other=2.5)
+"""Those of the trend, and about 1.5 for the penalised regressions."""
+
+
+def outlook(observations: Observations, fold: Fold, options: VpdOptions) -> Lognormal:
+    """The forecast to act on, for three-month means."""
+    return seasons_and_months(observations, fold, options)[0]
 
 
 @once_per_fold
-def outlook(observations: Observations, fold: Fold, options: VpdOptions) -> Lognormal:
-    """The forecast to act on. It forecasts single months, so the observed months of a season count exactly."""
-    max_lead, last = options.max_lead_months, cases(fold) + OVERLAP
-    training_months = np.convolve(fold.training, np.ones(3)) > 0
-    state = fit_predictors(observations, training_months)
-    past, origins = np.split(last, [fold.training.sum()])
-    months = forecast_departures(state, observations.area_shares, past, origins, max_lead)
-    times = np.arange(len(observations.months) + max_lead)
-    normal, scale = _single(state.normal.at(times), state.scale[state.normal.calendar(times)])
-    observed = observations.vpd.values.astype(np.float32)
+def seasons_and_months(observations: Observations, fold: Fold, options: VpdOptions) -> tuple[Lognormal, Lognormal]:
+    """The result of `OutlookFit.forecast`."""
+    return OutlookFit(observations, fold, options.max_lead_months).forecast()
 
-    def at_lead(lead: int) -> tuple[np.ndarray, np.ndarray]:
-        months[:, lead - 1] = np.maximum(normal[last + lead] + scale[last + lead] * months[:, lead - 1], TINY_HPA)
-        known = sum((observed[last - back] / 3 for back in range(3 - lead)), np.zeros_like(months[:, 0]))
-        return known, unobserved_part(months, lead)
 
-    return calibrate(observations, fold, map(at_lead, range(1, max_lead + 1)), _OUTLOOK_PARAMETERS)
+def in_months(fold: Fold) -> Fold:
+    """A fold of seasons as one of months: the origins of its starts, and the months of its training seasons."""
+    return Fold(fold.starts + OVERLAP, np.convolve(fold.training, np.ones(3)) > 0)
 
 
 def unobserved_part(months: np.ndarray, lead: int) -> np.ndarray:
-    """What the months after a start, `(case, month, ...)`, add to the season at this lead."""
+    """What the months after an origin, `(case, month ahead, ...)`, add to the season at this lead."""
     return months[:, max(lead - 3, 0) : lead].sum(axis=1) / 3
 
 
-@once_per_fold
-def trend_persistence(observations: Observations, fold: Fold, options: VpdOptions) -> Lognormal:
-    """Each season's least-squares line, plus the start's standardised departure from its own, damped.
-
-    The damping is the cell's autocorrelation at that lead, from starts at about that time of year.
-    """
-    values, starts, max_lead = observations.seasonal["vpd"].values, cases(fold), options.max_lead_months
-    times = np.arange(len(values) + max_lead)
-    trend = least_squares_trend(values, observations.centres, fold.training)
-    line, calendar = trend.at(times), trend.calendar(times)
-    departures, past_calendar = values - line[: len(values)], trend.calendar(np.flatnonzero(fold.training))
-    deviation = np.sqrt(calendar_means(departures[fold.training] ** 2, past_calendar))[calendar] + TINY_HPA
-    line, deviation, departures = _single(line, deviation, standardize(departures, deviation[: len(values)]))
-    past = departures * fold.training[:, None]
-    years = np.bincount(past_calendar).astype(np.float32)[:, None]
-
-    def at_lead(lead: int) -> tuple[np.ndarray, np.ndarray]:
-        damping = smooth(calendar_sums(past[:-lead] * past[lead:], calendar[: len(values) - lead]) / years)
-        mean = line[starts + lead] + deviation[starts + lead] * damping[calendar[starts]] * departures[starts]
-        return np.zeros_like(mean), np.maximum(mean, TINY_HPA)
-
-    return calibrate(observations, fold, map(at_lead, range(1, max_lead + 1)), _BASELINE_PARAMETERS)
+def observed_part(monthly: np.ndarray, origins: np.ndarray, lead: int) -> np.ndarray:
+    """What the months up to each origin add to the season at this lead, from `monthly (month, ...)`."""
+    return monthly[origins[:, None] - np.arange(3 - lead)].sum(axis=1) / 3
 
 
-def _single(*arrays: ArrayLike) -> list[np.ndarray]:
-    """In single precision, which halves the work on the many cases."""
-    return [np.asarray(array, np.float32) for array in arrays]
+class OutlookFit:
+    """The outlook as one fold learns it, for `horizon` months after each origin."""
+
+    def __init__(self, observations: Observations, fold: Fold, horizon: int) -> None:
+        self.observations, self.ahead = observations, np.arange(1, horizon + 1)
+        self.origins, self.training = in_months(fold).starts, in_months(fold).training
+        vpd, nearby = observations.vpd.values, Neighbourhood(observations.vpd)
+        self.fit_normal = partial(moving_normal, vpd, observations.months, nearby=nearby)
+        self.errors = real_time_errors(vpd, self.fit_normal)
+
+        times, past = np.arange(len(vpd) + horizon), np.flatnonzero(self.training)
+        lines = self.fit_normal(self.training[None])
+        self.calendar = lines.calendar(times)
+        self.normal = lines.at(times[None])[0].astype(np.float32)
+        """`(month, cell)`: the moving normal of the training months, carried past the record."""
+        departures = vpd - self.normal[: len(vpd)]
+        variance = relative_variance(self.normal[past], departures[past], self.calendar[past])
+        has_varied = lines.slope[0] != 0
+        self.scale = np.maximum(self.normal * np.sqrt(variance * has_varied)[self.calendar], TINY_HPA).astype(np.float32)
+        """`(month, cell)`: the standard deviation about the normal, which grows with it."""
+        self.departures = Departures(observations, self.training, standardize(departures, self.scale[: len(vpd)]))
+        self.past = self.departures.training_cases()
+        self.dynamics = Dynamics(self.departures, self.past, nearby, horizon)
+
+    def forecast(self) -> tuple[Lognormal, Lognormal]:
+        """Seasons as `(start, lead, location)`, and single months as `(start, month ahead, region)`."""
+        regions, with_regions = self.observations.regions, self.observations.with_regions
+        valid = self.origins[:, None] + self.ahead
+        departure = self.scale[valid] * self.dynamics.forecast(self.departures.cases(self.origins))
+        months = with_regions(np.maximum(self._level(valid) + departure, TINY_HPA).astype(np.float32))
+        observed = with_regions(self.observations.vpd.values.astype(np.float32))
+        known = np.stack([observed_part(observed, self.origins, lead) for lead in self.ahead], axis=1)
+        rest = np.stack([unobserved_part(months, lead) for lead in self.ahead], axis=1)
+
+        of_seasons, of_months = self._training_variance(observed)
+        inflation = _PARAMETERS.inflation(self.training[None], valid).astype(np.float32)[..., None]
+        start = self.calendar[self.origins]
+        of_seasons = of_seasons[start] * inflation * self._widening(observed, valid, 3)
+        of_months = of_months[start] * inflation * self._widening(observed, valid, 1)[..., regions]
+        months = months[..., regions]
+        return Lognormal.of(known, rest, of_seasons), Lognormal.of(np.zeros_like(months), months, of_months)
+
+    def _level(self, valid: np.ndarray) -> np.ndarray:
+        """The moving normal, refitted at each origin, plus its recent bias: `(origin, month ahead, cell)`."""
+        lines = self.fit_normal(known_at(self.training, self.origins))
+        bias = self.errors.bias(self.origins) * (lines.slope != 0)
+        return replace(lines, mean=lines.mean * (1 + bias)).at(valid)
+
+    def _training_variance(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The relative variance of errors in training, of seasons at locations and of months in regions.
+
+        Both are `(calendar month of the origin, lead, ...)`. A region's comes from the errors of its own mean.
+        """
+        past, regions = np.flatnonzero(self.training), self.observations.regions
+        standardised, is_verified = self.dynamics.forecast(self.past), np.ones(len(past), bool)
+        months, errors, of_seasons, of_months = [], [], [], []
+        for lead in self.ahead:
+            valid = past + lead
+            is_verified &= np.isin(valid, past, kind="table")
+            month = self.observations.with_regions(self.normal[valid] + self.scale[valid] * standardised[:, lead - 1])
+            error = observed.take(valid, axis=0, mode="clip") - month
+            months, errors = [*months[-2:], month], [*errors[-2:], error]
+            calendar = np.where(is_verified, self.past.calendar, -1)
+            of_seasons.append(relative_variance(np.sum(months, axis=0), np.sum(errors, axis=0), calendar))
+            of_months.append(relative_variance(month[:, regions], error[:, regions], calendar))
+        return np.stack(of_seasons, axis=1), np.stack(of_months, axis=1)
+
+    def _widening(self, observed: np.ndarray, valid: np.ndarray, span: int) -> np.ndarray:
+        """By how much the normal's recent errors, in means of `span` months, have outgrown those in training."""
+        with_regions, count = self.observations.with_regions, len(observed)
+
+        def means(values: np.ndarray) -> np.ndarray:
+            """Labelled by their last month."""
+            return sum(values[back : len(values) - span + 1 + back] for back in range(span)) / span
+
+        past = means(self.training) == 1
+        normal, calendar = means(with_regions(self.normal[:count]))[past], self.calendar[span - 1 : count][past]
+        expected = relative_variance(normal, means(observed)[past] - normal, calendar)
+        monthly = self.errors
+        forecast, outcome = (means(with_regions(values)) for values in (monthly.forecast, monthly.observed))
+        errors = RealTimeErrors(monthly.calendar, monthly.times[span - 1 :], forecast, outcome, means(monthly.inflation))
+        return np.take_along_axis(errors.widening(self.origins, expected), self.calendar[valid, None], axis=1)

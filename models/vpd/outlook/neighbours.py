@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from firehorizon.models.vpd.eofs import area_shares
 
 _EARTH_RADIUS_KM = 6371.0
-_NEIGHBOURHOOD_KM = 800.0
+_NEIGHBOURHOOD_KM = 600.0
 """Standard deviation of the Gaussian that says which cells are neighbours: about the size of a drought."""
 _NEAREST_KM = 300.0
 """Another grid's value says nothing about a cell that is further away."""

@@ -1,62 +1,121 @@
-"""The predictors of one fit: standardised monthly departures from the moving normal, and leading EOFs."""
+"""What the outlook forecasts from: standardised monthly departures of VPD, soil moisture and SST."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+from scipy.signal import lfilter
 
+from firehorizon.models.verification.folds import calendar_index
 from firehorizon.models.vpd.anomalies import fit_baseline
 from firehorizon.models.vpd.eofs import Field, fit_eofs
+from firehorizon.models.vpd.nino import nino34
 from firehorizon.models.vpd.observations import Observations
+from firehorizon.models.vpd.outlook.cycle import harmonics
 from firehorizon.models.vpd.outlook.neighbours import at_nearest
-from firehorizon.models.vpd.outlook.trend import MonthlyLines, moving_normal
 
-MOST_EOFS = 16
+DRIVERS = {"ocean": "sst", "soil": "soil_moisture", "recent": "vpd"}
+"""The field behind each part of a forecast."""
+WAVES = harmonics(1)
+_EOFS = {"vpd": 8, "sst": 8, "soil_moisture": 4}
 _MOST_DEVIATIONS = 5.0
 """A wilder month counts as this many standard deviations, so one bad value cannot drive a forecast."""
 
 
 @dataclass(frozen=True)
 class Predictors:
-    """Arrays span every month of the record. Only the `training` months have shaped how they are measured."""
+    """What is known at the end of each of some months, the cases. Every predictor belongs to one field."""
 
-    training: np.ndarray
     calendar: np.ndarray
-    normal: MonthlyLines
-    scale: np.ndarray
-    """`(calendar month, cell)`: hPa per unit of `vpd`."""
-    vpd: np.ndarray
-    """`(month, cell)`."""
-    soil: np.ndarray | None
-    """`(month, cell)`, on the cells of `vpd`."""
-    pcs: dict[str, np.ndarray]
-    """`(month, eof)` of each field, in standard deviations of its first."""
-    patterns: np.ndarray
-    """`(eof, cell)`: `vpd` per unit of each of its PCs."""
+    local: np.ndarray
+    """`(case, predictor, cell)`: the cell's own VPD and soil moisture."""
+    local_fields: np.ndarray
+    ocean: np.ndarray
+    """`(case, predictor)`: SST patterns and the tropical Pacific's tendency, each by time of year."""
+    state: np.ndarray
+    """`(case, component)`: the leading PCs of every field, VPD's first."""
+    state_fields: np.ndarray
+
+    def only(self, field: str) -> Self:
+        """As if the other fields were normal. Forecasts are linear, so those from each field alone add up."""
+        return replace(
+            self,
+            local=self.local * (self.local_fields == field)[:, None],
+            ocean=self.ocean * (field == "sst"),
+            state=self.state * (self.state_fields == field),
+        )
+
+
+class Departures:
+    """Series over every month of the record. Only the `training` months have shaped how they are measured.
+
+    `vpd (month, cell)` is the standardised departure from the moving normal. Other fields lose a straight line.
+    """
+
+    def __init__(self, observations: Observations, training: np.ndarray, vpd: np.ndarray) -> None:
+        self.training, self.calendar = training, calendar_index(observations.months)
+        self.area, self.vpd = observations.area_shares, vpd.astype(np.float32)
+        line = fit_baseline(observations.months, training, np.linspace(0, 1, len(training)))
+        fields = {"vpd": Field("vpd", observations.vpd.copy(data=vpd))}
+        fields |= {name: field for name, field in observations.monthly.items() if name != "vpd"}
+        eofs = [fit_eofs(field, line, 1.0, _EOFS[name]) for name, field in fields.items()]
+        self.state = np.hstack([found.pcs / np.sqrt(found.shares[0]) for found in eofs])
+        """`(month, component)`, in standard deviations of each field's first PC."""
+        self.state_fields = np.concatenate([found.field for found in eofs])
+        self.patterns = (eofs[0].regression @ vpd * np.sqrt(eofs[0].shares[0])).astype(np.float32)
+        """`(eof, cell)`: `vpd` per unit of each of its PCs."""
+
+        def standard(values: np.ndarray) -> np.ndarray:
+            anomalies, rounding = line.anomalies(values), 1e-6 * np.abs(values[training]).max() + 1e-30
+            return standardize(anomalies, anomalies[training].std(axis=0) + rounding).astype(np.float32)
+
+        self.nino = standard(np.nan_to_num(nino34(observations.fields["sst"]))[:, None])
+        soil = observations.fields.get("soil_moisture")
+        self.soil = None if soil is None else standard(at_nearest(soil, observations.vpd))
 
     def in_training(self, values: np.ndarray) -> np.ndarray:
         """`values (month, ...)` with the held-out months set to zero, which is normal."""
         return (values.T * self.training).T
 
+    def training_cases(self) -> Predictors:
+        """The training months. No running mean carries a held-out value into them."""
+        return self._predictors(np.flatnonzero(self.training), self.training)
 
-def fit_predictors(observations: Observations, training: np.ndarray) -> Predictors:
-    times = np.arange(len(training))
-    normal, scale = moving_normal(observations, training)
-    calendar = normal.calendar(times)
-    vpd = standardize(observations.vpd.values - normal.at(times), scale[calendar])
-    line = fit_baseline(observations.months, training, times / len(times))
-    eofs = {
-        name: fit_eofs(field, line, 1.0, MOST_EOFS) for name, field in observations.monthly.items() if name != "vpd"
-    }
-    departures = Field("vpd", observations.vpd.copy(data=vpd))
-    eofs["vpd"] = fit_eofs(departures, fit_baseline(observations.months, training), 1.0, MOST_EOFS)
-    pcs = {name: found.pcs / np.sqrt(found.shares[0]) for name, found in eofs.items()}
-    patterns = eofs["vpd"].regression @ vpd * np.sqrt(eofs["vpd"].shares[0])
-    soil = None
-    if "soil_moisture" in observations.fields:
-        nearest = at_nearest(observations.fields["soil_moisture"], observations.vpd)
-        soil = line.anomalies(nearest)
-        soil = standardize(soil, soil[training].std(axis=0) + 1e-6 * np.abs(nearest[training]).max() + 1e-30)
-    return Predictors(training, calendar, normal, scale, vpd, soil, pcs, patterns)
+    def cases(self, origins: np.ndarray) -> Predictors:
+        """The origins of forecasts, each seeing every month up to itself."""
+        return self._predictors(origins, np.ones_like(self.training))
+
+    def _predictors(self, months: np.ndarray, is_seen: np.ndarray) -> Predictors:
+        def recent(values: np.ndarray, memory_months: float) -> np.ndarray:
+            """The running mean of `values (month, ...)`, whose weights fall by e in this many months."""
+            decay = np.exp(-1 / memory_months)
+            seen = (values * is_seen[:, None])[: months.max() + 1]
+            return lfilter(np.array([1 - decay], seen.dtype), np.array([1, -decay], seen.dtype), seen, axis=0)[months]
+
+        # Products with a cell's traits let coefficients that all cells share suit different climates.
+        month, season = self.vpd[months], recent(self.vpd, 3)
+        past = self.in_training(self.vpd)
+        memory = self._trait(past[1:] * past[:-1])
+        local = {"vpd": [month, season, recent(self.vpd, 12), month * memory, season * memory]}
+        if self.soil is not None:
+            coupling = self._trait(past * self.soil)
+            local["soil_moisture"] = [self.soil[months], recent(self.soil, 4), self.soil[months] * coupling]
+        tendency = 2 * (self.nino[months] - recent(self.nino, 4))
+        ocean = np.hstack([recent(self.state[:, self.state_fields == "sst"], 2), tendency])
+        by_season = ocean[:, :, None] * WAVES[self.calendar[months], None]
+        return Predictors(
+            calendar=self.calendar[months],
+            local=np.stack([values for group in local.values() for values in group], axis=1, dtype=np.float32),
+            local_fields=np.array([field for field, group in local.items() for _ in group]),
+            ocean=by_season.reshape(len(months), -1).astype(np.float32),
+            state=self.state[months].astype(np.float32),
+            state_fields=self.state_fields,
+        )
+
+    def _trait(self, products: np.ndarray) -> np.ndarray:
+        """How a cell's correlation differs from the mean of all cells', in steps of 0.3."""
+        correlation = products.sum(axis=0) / self.training.sum()
+        return ((correlation - correlation @ self.area) / 0.3).astype(np.float32)
 
 
 def standardize(anomalies: np.ndarray, scale: np.ndarray) -> np.ndarray:

@@ -1,77 +1,91 @@
-"""The moving normal: each calendar month's mean and trend, and the usual size of departures from them."""
+"""Trends through each calendar month or season: its own line, the pooled trend, and the outlook's moving normal.
+
+A fit is a row of `known (fit, time)`, which says what it may learn from. Time is the position in the record.
+"""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from firehorizon.models.verification.folds import calendar_index
 from firehorizon.models.vpd.forecast import TINY_HPA
-from firehorizon.models.vpd.observations import Observations
-from firehorizon.models.vpd.outlook.cycle import calendar_means, harmonics, smooth
+from firehorizon.models.vpd.outlook.cycle import harmonics
 from firehorizon.models.vpd.outlook.neighbours import Neighbourhood
 
-_WAVES = harmonics(2)
-_SAME_HARMONIC = np.equal.outer(*2 * [(np.arange(_WAVES.shape[1]) + 1) // 2])
+_SLOPE_KEPT = 0.8
+"""A slope fitted to a few decades is partly noise."""
+_FROM_NEIGHBOURS = 0.5
+_SEASONAL_SLOPE_KEPT = 0.25
+_YEARLY_WAVE = harmonics(1)[:, 1:]
 
 
 @dataclass(frozen=True)
-class MonthlyLines:
-    """A straight line through each calendar month, or season. Arrays are `(calendar month, cell)`.
-
-    Time is the position in the record, which starts in the calendar month `first`.
-    """
+class Lines:
+    """A straight line through each calendar month, or season, of a record that starts in the month `first`."""
 
     first: int
     mean: np.ndarray
+    """`(fit, calendar month, location)`, in hPa."""
     slope: np.ndarray
+    """The same, as a share of `mean` a month."""
     centre: np.ndarray
-    """`(calendar month,)`: the mean time of the training cases, where the line passes through `mean`."""
+    """`(fit, calendar month)`: the mean time of the cases, where the line passes through `mean`."""
+    leverage: np.ndarray
+    """`(fit, calendar month)`: the sum of their squared times from `centre`, which is the weight of the slope."""
 
     def calendar(self, times: np.ndarray) -> np.ndarray:
         return (times + self.first) % 12
 
-    def elapsed(self, times: np.ndarray) -> np.ndarray:
-        return times - self.centre[self.calendar(times)]
-
     def at(self, times: np.ndarray) -> np.ndarray:
-        """The line at these times, which may lie beyond the record, as `(time, cell)`."""
-        calendar = self.calendar(times)
-        return self.mean[calendar] + self.slope[calendar] * self.elapsed(times)[:, None]
+        """Each fit's lines at its `times (fit, time)`, which may lie beyond the record, as `(fit, time, location)`."""
+        line = np.arange(len(times))[:, None], self.calendar(times)
+        elapsed = times - self.centre[line]
+        return np.maximum(self.mean[line] * (1 + self.slope[line] * elapsed[..., None]), TINY_HPA)
+
+    def shared_slope(self) -> np.ndarray:
+        """The least-squares relative slope of all twelve lines together, as `(fit, 1, location)`."""
+        weights = self.leverage / self.leverage.sum(axis=1, keepdims=True)
+        return weights[:, None] @ self.slope
+
+    def with_slope(self, slope: np.ndarray) -> Self:
+        """The same means with other slopes. A month that has never changed stays level."""
+        return replace(self, slope=np.where(np.abs(self.slope) > 1e-12, slope, 0))
 
 
-def least_squares_trend(values: np.ndarray, months: np.ndarray, training: np.ndarray) -> MonthlyLines:
-    """Each calendar month's own line through `values (time, cell)`."""
-    times, calendar = np.flatnonzero(training), calendar_index(months[training])
-    centre = calendar_means(times[:, None].astype(float), calendar)
-    elapsed = times[:, None] - centre[calendar]
-    slope = calendar_means(values[times] * elapsed, calendar) / calendar_means(elapsed**2, calendar)
-    return MonthlyLines(int(calendar_index(months[0])), calendar_means(values[times], calendar), slope, centre[:, 0])
+def own_lines(values: np.ndarray, months: np.ndarray, known: np.ndarray) -> Lines:
+    """Each calendar month's least-squares line through `values (time, location)`."""
+    calendar, by_month = calendar_index(months), []
+    for month in range(12):
+        times = np.flatnonzero(calendar == month)
+        shares = known[:, times] / known[:, times].sum(axis=1, keepdims=True)
+        centre = shares @ times
+        elapsed = known[:, times] * (times - centre[:, None])
+        leverage = np.square(elapsed).sum(axis=1)
+        mean = shares @ values[times]
+        slope = elapsed @ values[times] / leverage[:, None]
+        by_month.append((mean, slope / np.maximum(mean, TINY_HPA), centre, leverage))
+    return Lines(int(calendar[0]), *(np.stack(part, axis=1) for part in zip(*by_month, strict=True)))
 
 
-def moving_normal(observations: Observations, training: np.ndarray) -> tuple[MonthlyLines, np.ndarray]:
-    """The trend with its noise shrunk away, and the `(calendar month, cell)` standard deviation about it."""
-    vpd, times = observations.vpd.values, np.flatnonzero(training)
-    fitted = least_squares_trend(vpd, observations.months, training)
-    calendar = fitted.calendar(times)
-    residuals = vpd[times] - fitted.at(times)
-    raw = np.sqrt(calendar_means(residuals**2, calendar))
-    level = np.maximum(fitted.mean, TINY_HPA)
-    # Relative variability changes little from month to month. The cap keeps a constant month constant.
-    scale = np.maximum(np.minimum(level * smooth(raw / level), 2 * raw), TINY_HPA)
-    terms = _WAVES.T @ (fitted.slope / scale) / 12
-    noise = _sampling_variance(fitted, times, residuals / scale[calendar])
-    nearby = Neighbourhood(observations.vpd)
-    signal = nearby.mean(_SAME_HARMONIC @ terms**2) + 1e-30
-    noise = nearby.mean(_SAME_HARMONIC @ noise) + 1e-30
-    kept = np.maximum(1 - noise / signal, 0)
-    # A year-round trend is expected of a warming climate, so weak evidence halves it rather than removes it.
-    kept[0] = signal[0] / (signal[0] + noise[0])
-    return replace(fitted, slope=scale * (_WAVES @ (terms * kept))), scale
+def pooled_lines(values: np.ndarray, months: np.ndarray, known: np.ndarray) -> Lines:
+    """The pooled trend: each calendar month's mean, times one relative slope for all of them, shrunk."""
+    lines = own_lines(values, months, known)
+    return lines.with_slope(_SLOPE_KEPT * lines.shared_slope())
 
 
-def _sampling_variance(trend: MonthlyLines, times: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-    """Of each harmonic term of the slope, as `(term, cell)`. Months are not independent, so whole years are summed."""
-    elapsed, year = trend.elapsed(times), times // 12
-    influence = _WAVES[trend.calendar(times)].T * elapsed / (elapsed @ elapsed)
-    by_year = (influence[:, None] * (year == np.unique(year)[:, None])) @ residuals
-    return (by_year**2).sum(axis=1) * len(times) / (len(times) - 24)
+def moving_normal(values: np.ndarray, months: np.ndarray, known: np.ndarray, nearby: Neighbourhood) -> Lines:
+    """The pooled trend of `values (time, cell)`, with slopes that also lean on the cells nearby.
+
+    Half of a cell's slope is its neighbours'. Their slopes' yearly cycle, which one cell cannot show, is added in part.
+    """
+    lines = own_lines(values, months, known)
+    own = lines.shared_slope()
+    year_round = (1 - _FROM_NEIGHBOURS) * own + _FROM_NEIGHBOURS * nearby.mean(own)
+    seasonal = _YEARLY_WAVE @ nearby.mean(_YEARLY_WAVE.T @ lines.slope / 12)
+    return lines.with_slope(_SLOPE_KEPT * year_round + _SEASONAL_SLOPE_KEPT * seasonal)
+
+
+def known_at(training: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    """`(origin, time)`: a forecast may use its fold's training, and all that was observed up to its origin."""
+    return training | (np.arange(len(training)) <= origins[:, None])
