@@ -15,12 +15,13 @@ from firehorizon.models.vpd.outlook.trend import Lines
 
 _FIRST_FIT_YEARS = 8
 """The shortest record that a trend is carried forward from."""
-_MEMORY_MONTHS = 96
+_MEMORY_MONTHS = 48
 """The weight of an error falls by e in this time."""
-_BIAS_PRIOR_YEARS = 20
+_BIAS_PRIOR_YEARS = 5
 """The bias is as if this many more years had shown none. A mean of a few years is mostly weather."""
 _SPREAD_PRIOR_YEARS = 6
-_WIDENING_LIMITS = (0.5, 3.0)
+_WIDENING_LIMITS = (0.8, 3.0)
+"""A calm decade is no promise of calm, so the variance may grow further than it may shrink."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,8 @@ class Parameters:
         return (years + self.other + self.slope * distance_squared) / np.maximum(years - self.other - self.slope, 1)
 
 
-TREND_PARAMETERS = Parameters(slope=0.3, other=1)
-"""The mean costs 1. The slope is shrunk, and shared between seasons that are not independent."""
+TREND_PARAMETERS = Parameters(slope=0.5, other=2)
+"""The mean costs 1, and the error of the spread itself about as much. The slope is shrunk, and shared."""
 
 
 def relative_variance(forecast: np.ndarray, error: np.ndarray, calendar: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Forecasts of standardised monthly VPD: a cell's own memory, the oceans' pull, and a linear inverse model (LIM).
+"""Forecasts of standardised monthly VPD: a cell's own memory, the oceans' pull, and linear inverse models (LIMs).
 
 Each part learns from series whose held-out months are zero. Such months add nothing to any sum of products, so no
 pair of months needs to be picked out.
@@ -34,20 +34,19 @@ class Dynamics:
         """`(calendar month, month ahead, predictor)`."""
         self.ocean = nearby.mean(_fit_ocean(past, future - self.local[past.calendar] @ past.local)).astype(np.float32)
         """`(predictor, month ahead, cell)`."""
-        self.lim = _propagate(seasonal_lim(departures), horizon)[..., : len(self.patterns)].astype(np.float32)
-        """`(calendar month, month ahead, component, VPD's EOF)`."""
+        self.lim, self.lim_share = _mean_lim(departures, horizon)
         self.projection = self.patterns.T * area[:, None] / (self.patterns**2 @ area)
 
     def forecast(self, cases: Predictors) -> np.ndarray:
         """`(case, month ahead, cell)`."""
         forecast = self.local[cases.calendar] @ cases.local
         forecast += np.tensordot(cases.ocean, self.ocean, axes=1)
-        # The leading EOFs move part of the way to the LIM's forecast, and the rest of the field is left alone.
+        # The leading EOFs move part of the way to the LIMs' forecast, and the rest of the field is left alone.
         # A cell's own memory is the better guide to the first months; from the third on the two count equally.
         regressed_pcs = np.tensordot(forecast, self.projection, axes=1)
         lim_pcs = (cases.state[:, None, None] @ self.lim[cases.calendar])[:, :, 0]
         share = np.minimum(np.arange(1, self.horizon + 1, dtype=np.float32) / 6, 0.5)[:, None]
-        forecast += np.tensordot(share * (lim_pcs - regressed_pcs), self.patterns, axes=1)
+        forecast += np.tensordot(share * (lim_pcs - self.lim_share * regressed_pcs), self.patterns, axes=1)
         forecast *= _GAIN
         return forecast
 
@@ -71,12 +70,26 @@ def _fit_ocean(past: Predictors, residuals: np.ndarray) -> np.ndarray:
     return np.tensordot(estimator.astype(np.float32), residuals, axes=1)
 
 
-def seasonal_lim(departures: Departures) -> np.ndarray:
-    """`(calendar month, component, component)`: what takes a row of the state from that month to the next.
+def _mean_lim(departures: Departures, horizon: int) -> tuple[np.ndarray, np.ndarray]:
+    """The mean of the LIMs of every size, which spares the choice of one, and the share of them that have each EOF.
+
+    The first is `(calendar month, month ahead, component, VPD's EOF)`.
+    """
+    eofs = len(departures.patterns)
+    total, included = np.zeros((12, horizon, departures.state.shape[1], eofs), np.float32), np.zeros(eofs, np.float32)
+    for size in departures.sizes:
+        components, kept = departures.components(size), min(size, eofs)
+        total[:, :, components, :kept] += _propagate(seasonal_lim(departures, components), horizon)[..., :kept]
+        included[:kept] += 1
+    return total / len(departures.sizes), included / len(departures.sizes)
+
+
+def seasonal_lim(departures: Departures, components: np.ndarray) -> np.ndarray:
+    """`(calendar month, component, component)`: what takes a row of these components from that month to the next.
 
     Each is a Yule-Walker estimate from all months, weighted towards that time of year.
     """
-    state = departures.in_training(departures.state)
+    state = departures.in_training(departures.state[:, components])
     weighted = _SEASON_WEIGHTS[:, None, departures.calendar] * state.T
     covariance = weighted @ state
     penalty = _LIM_PENALTY * covariance * np.eye(state.shape[1])

@@ -42,11 +42,13 @@ def _simulate(observations: Observations, members: int, horizon: int, rng: np.ra
     fit, last = OutlookFit(observations, observations.latest, horizon), len(observations.months) - 1
     departures, scale = fit.departures, fit.scale @ observations.region_shares
     regional = (departures.vpd * fit.scale[: last + 1]) @ observations.region_shares / scale[: last + 1]
-    loadings = np.linalg.lstsq(departures.state, regional)[0]
-    remainder = regional - departures.state @ loadings
+    components = departures.components(departures.sizes[-1])
+    history = departures.state[:, components]
+    loadings = np.linalg.lstsq(history, regional)[0]
+    remainder = regional - history @ loadings
     memory = (remainder[1:] * remainder[:-1]).sum(axis=0) / (np.square(remainder).sum(axis=0) + 1e-12)
-    operators = seasonal_lim(departures)
-    state_noise = departures.state[1:] - np.vecmat(departures.state[:-1], operators[fit.calendar[:last]])
+    operators = seasonal_lim(departures, components)
+    state_noise = history[1:] - np.vecmat(history[:-1], operators[fit.calendar[:last]])
     remainder_noise = remainder[1:] - memory * remainder[:-1]
     state, rest, months = np.zeros((members, len(loadings))), np.zeros((members, len(memory))), []
     for month in range(last, last + horizon):

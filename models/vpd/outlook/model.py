@@ -19,7 +19,7 @@ from firehorizon.models.vpd.outlook.neighbours import Neighbourhood
 from firehorizon.models.vpd.outlook.predictors import Departures, standardize
 from firehorizon.models.vpd.outlook.trend import known_at, moving_normal
 
-_PARAMETERS = Parameters(slope=0.3, other=2.5)
+_PARAMETERS = Parameters(slope=0.5, other=3.5)
 """Those of the trend, and about 1.5 for the penalised regressions."""
 
 

@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 from firehorizon.models.verification.folds import calendar_index
 from firehorizon.models.vpd.anomalies import fit_baseline
-from firehorizon.models.vpd.eofs import Field, fit_eofs
+from firehorizon.models.vpd.eofs import Field, State, fit_eofs
 from firehorizon.models.vpd.nino import nino34
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.outlook.cycle import harmonics
@@ -17,7 +17,8 @@ from firehorizon.models.vpd.outlook.neighbours import at_nearest
 DRIVERS = {"ocean": "sst", "soil": "soil_moisture", "recent": "vpd"}
 """The field behind each part of a forecast."""
 WAVES = harmonics(1)
-_EOFS = {"vpd": 8, "sst": 8, "soil_moisture": 4}
+_OCEAN_EOFS = 8
+_SIZES = (4, 6, 8, 12, 16)
 _MOST_DEVIATIONS = 5.0
 """A wilder month counts as this many standard deviations, so one bad value cannot drive a forecast."""
 
@@ -56,22 +57,36 @@ class Departures:
         self.training, self.calendar = training, calendar_index(observations.months)
         self.area, self.vpd = observations.area_shares, vpd.astype(np.float32)
         line = fit_baseline(observations.months, training, np.linspace(0, 1, len(training)))
-        fields = {"vpd": Field("vpd", observations.vpd.copy(data=vpd))}
-        fields |= {name: field for name, field in observations.monthly.items() if name != "vpd"}
-        eofs = [fit_eofs(field, line, 1.0, _EOFS[name]) for name, field in fields.items()]
-        self.state = np.hstack([found.pcs / np.sqrt(found.shares[0]) for found in eofs])
-        """`(month, component)`, in standard deviations of each field's first PC."""
-        self.state_fields = np.concatenate([found.field for found in eofs])
-        self.patterns = (eofs[0].regression @ vpd * np.sqrt(eofs[0].shares[0])).astype(np.float32)
-        """`(eof, cell)`: `vpd` per unit of each of its PCs."""
 
         def standard(values: np.ndarray) -> np.ndarray:
             anomalies, rounding = line.anomalies(values), 1e-6 * np.abs(values[training]).max() + 1e-30
-            return standardize(anomalies, anomalies[training].std(axis=0) + rounding).astype(np.float32)
+            return standardize(anomalies, anomalies[training].std(axis=0) + rounding)
 
+        def principal_components(name: str, values: np.ndarray) -> State:
+            field = Field(name, observations.vpd.copy(data=values))
+            return fit_eofs(field, fit_baseline(observations.months, training), 1.0, eof_count(name, self.sizes[-1]))
+
+        self.sizes = [size for size in _SIZES if 2.5 * size <= training.sum() / 12 or size == _SIZES[0]]
+        """The sizes of LIM that the record supports: about one component for each training year."""
         self.nino = standard(np.nan_to_num(nino34(observations.fields["sst"]))[:, None])
-        soil = observations.fields.get("soil_moisture")
-        self.soil = None if soil is None else standard(at_nearest(soil, observations.vpd))
+        eofs = [principal_components("vpd", vpd)]
+        eofs.append(fit_eofs(observations.monthly["sst"], line, 1.0, max(self.sizes[-1], _OCEAN_EOFS)))
+        self.soil = None
+        if "soil_moisture" in observations.fields:
+            soil = standard(at_nearest(observations.fields["soil_moisture"], observations.vpd))
+            if np.abs(soil[training]).max() > 1e-3:
+                self.soil = soil.astype(np.float32)
+                eofs.append(principal_components("soil_moisture", soil))
+        self.state = np.hstack([found.pcs / np.sqrt(found.shares[0]) for found in eofs])
+        """`(month, component)`, in standard deviations of each field's first PC."""
+        self.state_fields = np.concatenate([found.field for found in eofs])
+        self.state_eofs = np.concatenate([found.eof for found in eofs])
+        self.patterns = (eofs[0].regression @ vpd * np.sqrt(eofs[0].shares[0])).astype(np.float32)
+        """`(eof, cell)`: `vpd` per unit of each of its PCs."""
+
+    def components(self, size: int) -> np.ndarray:
+        """The positions in the state of the components that a LIM of this size has."""
+        return np.flatnonzero(self.state_eofs <= [eof_count(field, size) for field in self.state_fields])
 
     def in_training(self, values: np.ndarray) -> np.ndarray:
         """`values (month, ...)` with the held-out months set to zero, which is normal."""
@@ -101,7 +116,7 @@ class Departures:
             coupling = self._trait(past * self.soil)
             local["soil_moisture"] = [self.soil[months], recent(self.soil, 4), self.soil[months] * coupling]
         tendency = 2 * (self.nino[months] - recent(self.nino, 4))
-        ocean = np.hstack([recent(self.state[:, self.state_fields == "sst"], 2), tendency])
+        ocean = np.hstack([recent(self.state[:, self.state_fields == "sst"][:, :_OCEAN_EOFS], 2), tendency])
         by_season = ocean[:, :, None] * WAVES[self.calendar[months], None]
         return Predictors(
             calendar=self.calendar[months],
@@ -116,6 +131,11 @@ class Departures:
         """How a cell's correlation differs from the mean of all cells', in steps of 0.3."""
         correlation = products.sum(axis=0) / self.training.sum()
         return ((correlation - correlation @ self.area) / 0.3).astype(np.float32)
+
+
+def eof_count(field: str, size: int) -> int:
+    """A LIM has `size` EOFs each of VPD and SST, and half as many of soil moisture."""
+    return size // 2 if field == "soil_moisture" else size
 
 
 def standardize(anomalies: np.ndarray, scale: np.ndarray) -> np.ndarray:

@@ -10,14 +10,11 @@ import numpy as np
 
 from firehorizon.models.verification.folds import calendar_index
 from firehorizon.models.vpd.forecast import TINY_HPA
-from firehorizon.models.vpd.outlook.cycle import harmonics
 from firehorizon.models.vpd.outlook.neighbours import Neighbourhood
 
 _SLOPE_KEPT = 0.8
 """A slope fitted to a few decades is partly noise."""
 _FROM_NEIGHBOURS = 0.5
-_SEASONAL_SLOPE_KEPT = 0.25
-_YEARLY_WAVE = harmonics(1)[:, 1:]
 
 
 @dataclass(frozen=True)
@@ -75,15 +72,10 @@ def pooled_lines(values: np.ndarray, months: np.ndarray, known: np.ndarray) -> L
 
 
 def moving_normal(values: np.ndarray, months: np.ndarray, known: np.ndarray, nearby: Neighbourhood) -> Lines:
-    """The pooled trend of `values (time, cell)`, with slopes that also lean on the cells nearby.
-
-    Half of a cell's slope is its neighbours'. Their slopes' yearly cycle, which one cell cannot show, is added in part.
-    """
+    """The pooled trend of `values (time, cell)`, pooled further: half of a cell's slope is its neighbours'."""
     lines = own_lines(values, months, known)
     own = lines.shared_slope()
-    year_round = (1 - _FROM_NEIGHBOURS) * own + _FROM_NEIGHBOURS * nearby.mean(own)
-    seasonal = _YEARLY_WAVE @ nearby.mean(_YEARLY_WAVE.T @ lines.slope / 12)
-    return lines.with_slope(_SLOPE_KEPT * year_round + _SEASONAL_SLOPE_KEPT * seasonal)
+    return lines.with_slope(_SLOPE_KEPT * ((1 - _FROM_NEIGHBOURS) * own + _FROM_NEIGHBOURS * nearby.mean(own)))
 
 
 def known_at(training: np.ndarray, origins: np.ndarray) -> np.ndarray:
