@@ -5,7 +5,7 @@ import xarray as xr
 from firehorizon.models.vpd.forecast import EVERYWHERE, Forecast, baseline_of
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import LeadOptions
-from firehorizon.models.vpd.terciles import latest_normals, tercile_shares
+from firehorizon.models.vpd.terciles import latest_normals, leaning, tercile_shares
 
 
 def issue(observations: Observations, forecast: Forecast, options: LeadOptions) -> tuple[xr.Dataset, xr.Dataset]:
@@ -29,6 +29,8 @@ def issue(observations: Observations, forecast: Forecast, options: LeadOptions) 
     labels = observations.labels(observations.latest.starts, options.max_lead_months)
     rows = xr.Dataset(variables, labels).isel(init_month=0)
     regional = rows.isel(location=observations.regions).rename(location="region")
+    words = leaning(forecast.mean - normal[0], below, middle, above)[0, :, observations.regions]
+    regional["leaning"] = ("lead_months", "region"), words
     gridded = rows.isel(location=observations.cells).rename(location="cell")
     return (
         regional.assign_coords(region=observations.region_names),

@@ -11,7 +11,6 @@ from firehorizon.models.vpd.options import LeadOptions
 from firehorizon.models.vpd.outlook.cycle import calendar_means, smooth
 
 TERCILES = ("below", "normal", "above")
-LEANS = ("likely drier", "leaning drier", "likely moister", "leaning moister", "near normal", "no clear lean")
 
 
 def base_period(months: np.ndarray, base_years: tuple[int, int]) -> np.ndarray:
@@ -55,9 +54,8 @@ def tercile_shares(cumulative: np.ndarray) -> np.ndarray:
     return np.diff(cumulative, axis=0, prepend=0, append=1).clip(0, 1)
 
 
-def lean(departure: np.ndarray, below: np.ndarray, normal: np.ndarray, above: np.ndarray) -> np.ndarray:
+def leaning(departure: np.ndarray, below: np.ndarray, normal: np.ndarray, above: np.ndarray) -> np.ndarray:
     """A forecast in words. A side is named only if the odds of the terciles and the departure both point to it."""
     is_drier = (departure > 0) & (above >= np.maximum(0.4, normal)) & (above >= below + 0.1)
     is_moister = (departure < 0) & (below >= np.maximum(0.4, normal)) & (below >= above + 0.1)
-    rules = [is_drier & (above >= 0.6), is_drier, is_moister & (below >= 0.6), is_moister, normal >= 0.5]
-    return np.select(rules, LEANS[:-1], LEANS[-1])
+    return np.select([is_drier, is_moister], ["drier", "moister"], "no clear lean")

@@ -25,6 +25,13 @@ IS_SFO = Column(
     "Whether this is a seasonal forecast of opportunity: the signal-to-noise ratio of `lim_detrended` is among the "
     "highest (15% by default) of the training starts for this region and lead.",
 )
+LEANING = Column(
+    "leaning",
+    "VARCHAR",
+    "The forecast in words. A side is named if its third is the likeliest, has at least 40%, leads the other side's by "
+    "10 points, and the mean lies on that side of normal.",
+    allowed=("drier", "moister", "no clear lean"),
+)
 ACC = Column("acc", "FLOAT", "Anomaly correlation of forecast and observed VPD in the cell.", low=-1, high=1)
 
 _ANOMALY = Column(
@@ -60,7 +67,7 @@ VPD_FORECAST = Table(
     "vpd_forecast",
     "Regional three-month mean VPD, forecast from the latest season that every input covers.",
     (VPD_MODEL, REGION, LEAD_MONTHS),
-    (REGION_SET, INIT_MONTH, *_FORECAST, IS_SFO),
+    (REGION_SET, INIT_MONTH, *_FORECAST, LEANING, IS_SFO),
     _COMPARE,
 )
 VPD_FORECAST_GRID = Table(
