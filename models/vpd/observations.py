@@ -58,8 +58,7 @@ class Observations:
 
     def valid_months(self, starts: np.ndarray, max_lead: int) -> np.ndarray:
         """The centre of the season that each lead reaches from each start, as `(start, lead)`."""
-        leads = np.arange(1, max_lead + 1).astype("timedelta64[M]")
-        return (self.centres[starts, None].astype("datetime64[M]") + leads).astype("datetime64[s]")
+        return months_after(self.centres[starts], np.arange(1, max_lead + 1))
 
     def climatology(self, fold: Fold, max_lead: int) -> np.ndarray:
         """The training mean of each season that the fold forecasts, as `(start, lead, location)`."""
@@ -75,6 +74,11 @@ class Observations:
             "valid_month": (("init_month", "lead_months"), self.valid_months(starts, max_lead)),
             "overlaps_start": ("lead_months", leads <= OVERLAP),
         }
+
+
+def months_after(months: np.ndarray, leads: np.ndarray) -> np.ndarray:
+    """The month that each lead reaches from each of `months`, as `(..., lead)`."""
+    return (months.astype("datetime64[M]")[..., None] + leads.astype("timedelta64[M]")).astype("datetime64[s]")
 
 
 def _common_months(fields: Mapping[str, xr.DataArray]) -> dict[str, xr.DataArray]:

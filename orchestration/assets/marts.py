@@ -2,13 +2,12 @@
 
 from firehorizon.models.vpd.options import ValidationOptions
 from firehorizon.warehouse.catalog import marts
-from firehorizon.warehouse.catalog.columns import SEASONS
 from firehorizon.warehouse.catalog.fire import VLF_PROJECTION
 from firehorizon.warehouse.catalog.fire_inputs import FIRE_REGION_SUMMARY
 from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_SKILL, VLF_SKILL
 from firehorizon.warehouse.catalog.schema import Table
-from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
-from firehorizon.warehouse.catalog.vpd import VPD_FORECAST, VPD_HINDCAST, VPD_SFO, VPD_SKILL
+from firehorizon.warehouse.catalog.staged import FIRE_REGIONS
+from firehorizon.warehouse.catalog.vpd import VPD_HINDCAST, VPD_SFO
 from firehorizon.warehouse.steps import Half, Outputs, Run, Step, step
 
 
@@ -27,8 +26,6 @@ def build_mart_vpd_opportunities(run: Run) -> Outputs:
 
 
 STEPS = [
-    _mart("vpd", marts.MART_VPD_SKILL, VPD_SKILL, seasons=list(SEASONS)),
-    _mart("vpd", marts.MART_VPD_OUTLOOK, VPD_FORECAST, VPD_REGIONS, marts.MART_VPD_SKILL, seasons=list(SEASONS)),
     _mart("fire", marts.MART_FIRE_PROJECTION, VLF_PROJECTION, VLF_SKILL, FIRE_REGION_SUMMARY, FIRE_REGIONS),
     _mart("joint", marts.MART_FIRE_OUTLOOK, VLF_OUTLOOK, VLF_OUTLOOK_SKILL, FIRE_REGIONS),
 ]

@@ -8,6 +8,7 @@ from firehorizon.models.vpd.lim.diagnostics import validity
 from firehorizon.models.vpd.lim.models import DETRENDED_MODELS, PAPER_MODELS
 from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.real_time import real_time_means
+from firehorizon.models.vpd.outlook.track_record import monthly_hindcast, score_months, track_records
 from firehorizon.models.vpd.registry import MODELS
 from firehorizon.models.vpd.skill import score
 from firehorizon.orchestration.assets.vpd_inputs import INPUTS, read_observations
@@ -15,15 +16,18 @@ from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.catalog.vpd import VPD_HINDCAST, VPD_SKILL, VPD_SKILL_GRID
 from firehorizon.warehouse.catalog.vpd_diagnostics import VPD_LIM_FITS
 from firehorizon.warehouse.catalog.vpd_outlook import (
+    VPD_MONTHLY_HINDCAST,
     VPD_OUTLOOK_REAL_TIME_GRID,
     VPD_OUTLOOK_RELIABILITY,
     VPD_OUTLOOK_SKILL,
+    VPD_TRACK_RECORD,
 )
 from firehorizon.warehouse.steps import Outputs, Rows, Run, step
 
 _TABLES = (
     *(VPD_HINDCAST, VPD_SKILL, VPD_SKILL_GRID, VPD_LIM_FITS),
     *(VPD_OUTLOOK_SKILL, VPD_OUTLOOK_RELIABILITY, VPD_OUTLOOK_REAL_TIME_GRID),
+    *(VPD_MONTHLY_HINDCAST, VPD_TRACK_RECORD),
 )
 
 
@@ -48,6 +52,9 @@ def hindcast_vpd(run: Run) -> Outputs:
             scored = score_cases(observations, others, validation, options)
             rows[VPD_OUTLOOK_SKILL].append(skill_table(scored, options, seed))
             rows[VPD_OUTLOOK_RELIABILITY].append(reliability_table(scored))
+            months = score_months(observations, validation, options)
+            rows[VPD_MONTHLY_HINDCAST].append(monthly_hindcast(months))
+            rows[VPD_TRACK_RECORD] += track_records(scored, months, options, seed)
     rows[VPD_LIM_FITS].append(pl.DataFrame(fits))
     rows[VPD_OUTLOOK_REAL_TIME_GRID].append(real_time_means(observations, options))
     return rows

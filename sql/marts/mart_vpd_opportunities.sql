@@ -3,6 +3,7 @@ SELECT
     sfo.region,
     sfo.init_month,
     sfo.lead_months,
+    sfo.lead_months - 2 AS months_ahead,
     sfo.region_set,
     sfo.valid_month,
     sfo.is_sfo,

@@ -2,11 +2,11 @@
 
 from firehorizon.warehouse.catalog.fire_inputs import HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE
 from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK
-from firehorizon.warehouse.catalog.marts import VPD_DECILES
 from firehorizon.warehouse.catalog.meta import META_TABLES
 from firehorizon.warehouse.catalog.schema import Column, Table
 from firehorizon.warehouse.catalog.staged import FIRE_REGIONS
 from firehorizon.warehouse.catalog.vpd import VPD_FORECAST
+from firehorizon.warehouse.catalog.vpd_outlook import VPD_DECILES
 
 ISSUE = Column("issue", "INTEGER", "1 as first issued; one more each time that a later run forecast otherwise.", low=1)
 STAMP = (

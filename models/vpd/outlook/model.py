@@ -67,7 +67,9 @@ class OutlookFit:
         departures = vpd - self.normal[: len(vpd)]
         variance = relative_variance(self.normal[past], departures[past], self.calendar[past])
         has_varied = lines.slope[0] != 0
-        self.scale = np.maximum(self.normal * np.sqrt(variance * has_varied)[self.calendar], TINY_HPA).astype(np.float32)
+        self.scale = np.maximum(self.normal * np.sqrt(variance * has_varied)[self.calendar], TINY_HPA).astype(
+            np.float32
+        )
         """`(month, cell)`: the standard deviation about the normal, which grows with it."""
         self.departures = Departures(observations, self.training, standardize(departures, self.scale[: len(vpd)]))
         self.past = self.departures.training_cases()
@@ -129,5 +131,7 @@ class OutlookFit:
         expected = relative_variance(normal, means(observed)[past] - normal, calendar)
         monthly = self.errors
         forecast, outcome = (means(with_regions(values)) for values in (monthly.forecast, monthly.observed))
-        errors = RealTimeErrors(monthly.calendar, monthly.times[span - 1 :], forecast, outcome, means(monthly.inflation))
+        errors = RealTimeErrors(
+            monthly.calendar, monthly.times[span - 1 :], forecast, outcome, means(monthly.inflation)
+        )
         return np.take_along_axis(errors.widening(self.origins, expected), self.calendar[valid, None], axis=1)
