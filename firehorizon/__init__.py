@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from firehorizon.api import connect, definitions, load, run
     from firehorizon.models.fire.forests.model import TreeEnsemble
     from firehorizon.models.vpd.lim.api import LIM
+    from firehorizon.models.vpd.outlook.api import VPDOutlook
 
-__all__ = ["LIM", "InputError", "TreeEnsemble", "connect", "definitions", "load", "run"]
+__all__ = ["LIM", "InputError", "TreeEnsemble", "VPDOutlook", "connect", "definitions", "load", "run"]
 
 _MODULES = {
     **dict.fromkeys(("run", "connect", "load", "definitions"), "api"),
     "LIM": "models.vpd.lim.api",
+    "VPDOutlook": "models.vpd.outlook.api",
     "TreeEnsemble": "models.fire.forests.model",
 }
 

@@ -4,9 +4,10 @@ import numpy as np
 import xarray as xr
 
 from firehorizon.models.vpd.observations import Observations
-from firehorizon.models.vpd.outlook.model import outlook, trend_persistence
+from firehorizon.models.vpd.outlook.baselines import pooled_trend, trend_persistence
+from firehorizon.models.vpd.outlook.model import outlook
 
-MODELS = {"outlook": outlook, "trend_persistence": trend_persistence}
+MODELS = {"outlook": outlook, "pooled_trend": pooled_trend, "trend_persistence": trend_persistence}
 
 
 def red_noise(rng, shape, memory):
