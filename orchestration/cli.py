@@ -64,6 +64,7 @@ def demo(
 @app.command()
 def init(
     preset: Annotated[Literal["live", "paper"], typer.Option(help="Current data, or the papers' own.")] = "live",
+    projections: Annotated[bool, typer.Option("--projections", help="Add climate models, to 2099.")] = False,
 ) -> None:
     """Write a commented firehorizon.toml for the public sources."""
     with _one_message("init", SETTINGS):
@@ -71,8 +72,17 @@ def init(
 
         if SETTINGS.exists():
             raise InputError(f"{SETTINGS} exists already. Move it away to start afresh.")
-        SETTINGS.write_text(preset_text(preset), encoding="utf-8")
-        print(f"Wrote {SETTINGS}. Its first lines give the download size. Next: firehorizon run")
+        SETTINGS.write_text(preset_text(preset, projections), encoding="utf-8")
+        print(f"Wrote {SETTINGS}. Its first lines give the download size. Next: firehorizon check, then run")
+
+
+@app.command()
+def check(settings: Annotated[Path, typer.Argument(help="The settings file.")] = SETTINGS) -> None:
+    """Try each public source and read the head of each local input. Says what will be used and ignored."""
+    with _one_message("check", OUT):
+        from firehorizon.orchestration.check import check_inputs
+
+        check_inputs(settings, print)
 
 
 @app.command()

@@ -5,12 +5,11 @@ from itertools import count
 
 import dagster as dg
 
+from firehorizon.orchestration.check import before_downloads
 from firehorizon.orchestration.definitions import JOB, Graph
-from firehorizon.orchestration.freshness import input_locations
 from firehorizon.orchestration.instance import dagster_home, open_instance
 from firehorizon.orchestration.project import Say
 from firehorizon.orchestration.resources import SettingsResource
-from firehorizon.warehouse.sources.download.notice import download_notice
 
 _TAGS = {"firehorizon/launched_by": "command line"}
 
@@ -36,9 +35,7 @@ def run_job(settings: SettingsResource, say: Say, progress: Say) -> None:
         took = "up to date" if seconds is None else f"{seconds:.1f} s"
         progress(f"[{next(numbers):>2}/{len(project.steps) + 1}] {name}: {took}")
 
-    named = [item for items in input_locations(project.settings).values() for item in items]
-    if notice := download_notice(named, project.folder.cache):
-        say(notice)
+    before_downloads(project.settings, project.folder.cache, say)
     job = standalone(Graph(settings, (), say, done)).resolve_job_def(JOB)
     with open_instance(dagster_home(project.folder)) as history:
         for killed in history.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_TAGS)):

@@ -91,7 +91,7 @@ def _validated(path: Path | None, raw: Mapping[str, Any]) -> Settings:
 
 def _explain(problem: Any) -> str:
     # Pydantic puts the names of union members in the location; users never typed those.
-    parts = [p for p in problem["loc"] if isinstance(p, str) and "[" not in p and p != "PublicSource"]
+    parts = [p for p in problem["loc"] if isinstance(p, str) and "[" not in p and p not in ("PublicSource", "OwnFiles")]
     key = ".".join(parts)
     if problem["type"] == "extra_forbidden":
         known = [*Settings.model_fields, *VpdSettings.model_fields, *FireSettings.model_fields]

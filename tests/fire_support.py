@@ -7,10 +7,9 @@ import polars as pl
 import shapely
 
 from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_REGIONS, FIRE_RECORDS
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
-    FIRE_RECORD_REGIONS,
-    FIRE_RECORDS,
     FIRE_REGIONS,
     WEATHER_MONTHLY,
 )
@@ -43,7 +42,7 @@ def build_fire(work, *wanted, inputs=None, as_of=None, say=lambda message: None,
     place = {"area_km2": 1.0, "coverage_pct": 100.0, "lat": 0.0, "lon": 0.0, "geometry_wkt": pl.lit("")}
     given = {
         FIRE_RECORDS: fires.unique("fire_id"),
-        FIRE_RECORD_REGIONS: fires,
+        FIRE_RECORD_REGIONS: fires.with_columns(nth=1),
         FIRE_REGIONS: weather.unique("region").with_columns(is_group=False, is_included=True, **place),
         WEATHER_MONTHLY: weather,
         CLIMATE_MONTHLY: climate,

@@ -77,7 +77,7 @@ def load_climate(folder, *files, **how):
 
 
 def load_fires(folder, *files, **settings):
-    return load(folder, "fire", "fire_records", {"fires": files, **settings})
+    return load(folder, "fire", "fire_record_regions", {"fires": files, **settings})
 
 
 def load_vpd(folder, *files, **settings):

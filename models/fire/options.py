@@ -38,6 +38,17 @@ class PeriodOptions(Options):
         return self
 
 
+class FireDelay(Options):
+    """How long fires take to be mapped."""
+
+    fire_delay_months: int = Field(
+        24,
+        ge=0,
+        le=120,
+        description="Months after its end at which a year's fires become known, in hindcasts and replays.",
+    )
+
+
 class SizeOptions(Options):
     """Which fires count, and which of them are very large."""
 

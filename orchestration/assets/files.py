@@ -3,7 +3,7 @@
 import polars as pl
 
 from firehorizon.warehouse.catalog.files import INPUT_FILES
-from firehorizon.warehouse.sources.inputs import list_files, locations
+from firehorizon.warehouse.sources.inputs import fitted_weather, list_files
 from firehorizon.warehouse.sources.options import FireInputs, VpdInputs
 from firehorizon.warehouse.steps import Half, Outputs, Run, Step
 
@@ -13,7 +13,11 @@ def _files_step(half: Half, setting: str) -> Step:
     group = VpdInputs if half == "vpd" else FireInputs
 
     def gather(run: Run) -> Outputs:
-        rows = list_files(locations(run.options(group), setting), f"{half}.{setting}", run.cache, run.say)
+        inputs = run.options(group)
+        entries = [*(getattr(inputs, setting) or ())]
+        if setting == "weather":
+            entries = fitted_weather(entries, inputs.regions, run.cache, run.say)
+        rows = list_files(entries, f"{half}.{setting}", run.cache, run.say)
         return {table: pl.DataFrame(rows, infer_schema_length=None)}
 
     about = f"Finds or downloads the files of `{half}.{setting}`, and takes their checksums."

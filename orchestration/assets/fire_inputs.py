@@ -18,10 +18,9 @@ from firehorizon.warehouse.catalog.fire_inputs import (
     FIRE_REGION_SUMMARY,
     LARGE_FIRES,
 )
+from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_REGIONS, FIRE_RECORDS
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
-    FIRE_RECORD_REGIONS,
-    FIRE_RECORDS,
     FIRE_REGIONS,
     WEATHER_MONTHLY,
 )

@@ -8,8 +8,10 @@ FILE_VALUES = (
     Column("bytes", "BIGINT", "Size of the file.", "bytes", low=0),
     Column("source", "VARCHAR", "Name of the public source; null for the user's own files.", nullable=True),
     Column("url", "VARCHAR", "Where the file was downloaded from.", nullable=True),
-    Column("licence", "VARCHAR", "The public source's terms of use.", nullable=True),
-    Column("citation", "VARCHAR", "Whom to credit for the public source.", nullable=True),
+    Column("licence", "VARCHAR", "The terms of use, from the public source or the settings.", nullable=True),
+    Column("citation", "VARCHAR", "Whom to credit, from the public source or the settings.", nullable=True),
+    Column("layer", "VARCHAR", "The layer or sheet that the settings choose.", nullable=True),
+    Column("stale_reason", "VARCHAR", "Why this copy may be out of date: a download failed.", nullable=True),
 )
 _ENTRY = Column("entry", "INTEGER", "Which item of the setting's list names the file, from 0.", low=0)
 

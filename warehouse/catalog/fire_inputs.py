@@ -1,8 +1,9 @@
 """What the fire models are fitted to and driven by: fire months, predictors and climate runs."""
 
 from firehorizon.warehouse.catalog.columns import CALENDAR_MONTH, CLIMATE_MODEL, MONTH, REGION, REGION_SET, SCENARIO
+from firehorizon.warehouse.catalog.fire_records import FIRE_ID
 from firehorizon.warehouse.catalog.schema import Column, Table, count
-from firehorizon.warehouse.catalog.staged import FIRE_ID, WEATHER_MONTHLY
+from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
 
 PERIOD = Column(
     "period",

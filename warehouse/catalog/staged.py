@@ -65,30 +65,6 @@ FIRE_REGION_CELLS = Table(
     may_be_empty=True,
 )
 
-FIRE_ID = Column("fire_id", "VARCHAR", "The fire's identifier. MTBS changes these between releases.")
-FIRE_RECORDS = Table(
-    "fire_records",
-    "Every fire in the input, of any type and size, once.",
-    (FIRE_ID,),
-    (
-        Column("fire_name", "VARCHAR", "The fire's name.", nullable=True),
-        Column("fire_type", "VARCHAR", "In lower case: `wildfire`, `prescribed fire`, `unknown` and so on."),
-        Column("ignition_date", "DATE", "The day the fire started."),
-        Column("area_ha", "DOUBLE", "Area inside the fire's perimeter.", "ha", low=0),
-        LAT.but(meaning="Latitude of the fire."),
-        LON.but(meaning="Longitude of the fire."),
-    ),
-)
-FIRE_RECORD_REGIONS = Table(
-    "fire_record_regions",
-    "The region of each fire in each set of regions.",
-    (FIRE_ID, REGION_SET),
-    (
-        REGION.but(nullable=True, meaning="The region that holds the fire, or lies near it; else null."),
-        Column("reason", "VARCHAR", "Why the fire has no region.", nullable=True),
-    ),
-)
-
 _WEATHER = (
     REGION_SET,
     Column("tas_c", "DOUBLE", "Mean air temperature.", "°C", -60, 55),

@@ -8,31 +8,53 @@ from firehorizon.models.errors import InputError
 from firehorizon.models.options import Options
 from firehorizon.warehouse.sources.download.options import PublicSource
 from firehorizon.warehouse.sources.download.providers import SOURCES, SOURCES_OF_INPUT
-from firehorizon.warehouse.sources.local import find, remembered_sha256
-from firehorizon.warehouse.sources.options import Location, RegionSet
+from firehorizon.warehouse.sources.local import find, remembered_sha256, size
+from firehorizon.warehouse.sources.options import FileNotes, Location, OwnFiles, RegionSet
+
+type Entry = Location | RegionSet
+"""One item of an input setting's list."""
 
 
-def locations(inputs: Options, setting: str) -> list[Location]:
-    """The paths, globs and public sources that a setting lists."""
-    return [item.path if isinstance(item, RegionSet) else item for item in getattr(inputs, setting) or ()]
+def location(entry: Entry) -> str | PublicSource:
+    """The path, glob or public source that an entry names."""
+    return location(entry.path) if isinstance(entry, RegionSet | OwnFiles) else entry
 
 
-def list_files(named: list[Location], setting: str, cache: Path, say: Callable[[str], None]) -> list[dict[str, Any]]:
-    """A row for each file of an input, as `INPUT_FILES` declares it."""
-    return [
-        {"entry": entry, **row}
-        for entry, location in enumerate(named)
-        for row in (
-            _public_files(location, setting, cache, say)
-            if isinstance(location, PublicSource)
-            else _own_files(location, setting, cache)
-        )
-    ]
+def locations(inputs: Options, setting: str) -> list[str | PublicSource]:
+    return [location(entry) for entry in getattr(inputs, setting) or ()]
+
+
+def notes(entry: Entry) -> dict[str, str]:
+    """The layer, citation and licence of an entry, as far as they are known."""
+    if isinstance(entry, PublicSource):
+        return {"layer": layer} if (layer := SOURCES[entry.source].layer) else {}
+    if isinstance(entry, str):
+        return {}
+    return notes(entry.path) | entry.model_dump(include=set(FileNotes.model_fields), exclude_none=True)
+
+
+def require_suitable(wanted: PublicSource, setting: str) -> None:
+    if wanted.source not in (suitable := SOURCES_OF_INPUT[setting.partition(".")[2]]):
+        raise InputError(f"{setting}: the source {wanted.source} holds no such data. Use {' or '.join(suitable)}.")
+    if wanted.stride == "fit" and setting != "fire.weather":
+        raise InputError(f'{setting}: `stride = "fit"` is for `fire.weather` alone. Give a number, such as 8.')
+
+
+def list_files(entries: list[Entry], setting: str, cache: Path, say: Callable[[str], None]) -> list[dict[str, Any]]:
+    """A row for each file of an input, as `INPUT_FILES` declares it. Raises `SourceFailed` if a download does."""
+    rows = []
+    for number, entry in enumerate(entries):
+        if isinstance(named := location(entry), PublicSource):
+            found = _public_files(named, setting, cache, say)
+        else:
+            found = _own_files(named, setting, cache)
+        rows += [{"entry": number, **row, **notes(entry)} for row in found]
+    return rows
 
 
 def _own_files(pattern: str, setting: str, cache: Path) -> list[dict[str, Any]]:
     return [
-        {"path": str(path), "sha256": remembered_sha256(path, cache), "bytes": path.stat().st_size}
+        {"path": str(path), "sha256": remembered_sha256(path, cache), "bytes": size(path)}
         for path in find(pattern, setting)
     ]
 
@@ -42,7 +64,24 @@ def _public_files(wanted: PublicSource, setting: str, cache: Path, say: Callable
     from firehorizon.warehouse.sources.download.download import download
     from firehorizon.warehouse.sources.download.verify import verify
 
-    if wanted.source not in (suitable := SOURCES_OF_INPUT[setting.partition(".")[2]]):
-        raise InputError(f"{setting}: the source {wanted.source} holds no such data. Use {' or '.join(suitable)}.")
+    require_suitable(wanted, setting)
     column = SOURCES[wanted.source].name_column
     return download(wanted, setting, cache, say, lambda path: len(verify(path, setting, column)))
+
+
+def fitted_weather(
+    entries: list[Entry], sets: tuple[RegionSet, ...], cache: Path, say: Callable[[str], None]
+) -> list[Entry]:
+    """The entries of `fire.weather`, with each `stride = "fit"` resolved. That downloads the regions, if need be."""
+    if not any(isinstance(entry, PublicSource) and entry.stride == "fit" for entry in entries):
+        return entries
+    from firehorizon.warehouse.sources.context import Cache, Context
+    from firehorizon.warehouse.sources.download.thinning import fit_to
+    from firehorizon.warehouse.sources.files import File
+    from firehorizon.warehouse.sources.regions.polygons import read_regions
+
+    rows = list_files([*sets], "fire.regions", cache, say)
+    files = [File(Path(row["path"]), row["sha256"], row["entry"], row.get("layer")) for row in rows]
+    regions = read_regions(files, sets, None, Context("fire.regions", Cache(cache / "read" / "fire_regions")))
+    shapes = [region.shape for region in regions.named]
+    return [fit_to(e, shapes) if isinstance(e, PublicSource) and e.stride == "fit" else e for e in entries]

@@ -4,10 +4,10 @@ from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo
 
 from firehorizon.models.options import Options
-from firehorizon.warehouse.sources.download.options import PublicSource
+from firehorizon.warehouse.sources.download.options import Box, PublicSource
 
 
 def _anchored(path: str, info: ValidationInfo) -> str:
@@ -20,30 +20,59 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-type Location = Annotated[str, AfterValidator(_anchored)] | PublicSource
+type Pattern = Annotated[str, AfterValidator(_anchored)]
+
+
+class FileNotes(Options):
+    """What the settings may say about files of the user's own."""
+
+    layer: str | None = Field(None, description="The layer or sheet to read, of several. `*` matches any letters.")
+    citation: str | None = Field(None, description="Whom to credit, in `meta_sources` and the report.")
+    licence: str | None = Field(None, description="The terms of use, in `meta_sources` and the report.")
+
+
+class OwnFiles(FileNotes):
+    """A path or glob, with more to say about it."""
+
+    path: Pattern = Field(description="The path or glob.")
+
+
+def _kind_of_location(value: Any) -> str:
+    if isinstance(value, dict):
+        return "PublicSource" if "source" in value else "OwnFiles"
+    return type(value).__name__ if isinstance(value, PublicSource | OwnFiles) else "[path]"
+
+
+type Location = Annotated[
+    Annotated[Pattern, Tag("[path]")]
+    | Annotated[OwnFiles, Tag("OwnFiles")]
+    | Annotated[PublicSource, Tag("PublicSource")],
+    Discriminator(_kind_of_location),
+]
 type Input = Annotated[tuple[Location, ...], BeforeValidator(_listed), Field(min_length=1)]
 
 
-class RegionSet(Options):
-    """One file of polygons."""
+class RegionSet(FileNotes):
+    """One file of polygons, or of points to draw circles around."""
 
-    path: Location = Field(description="The polygons.")
-    name: str = Field(description="The column that names each region.")
+    path: Location = Field(description="The polygons or points.")
+    name: Annotated[tuple[str, ...], BeforeValidator(_listed)] = Field(
+        min_length=1, description='The column that names each region, or several, as in `["NAME", "STATE_NAME"]`.'
+    )
     set: str | None = Field(None, description="The value of `region_set`; by default, `name`.")
     exclude: tuple[str, ...] = Field(("Water",), description="Names that are not regions, in any letter case.")
+    radius_km: float | None = Field(
+        None,
+        gt=0,
+        le=2000,
+        description="Each region is all land within this distance of its points, lines or polygons.",
+    )
+    join_distant: bool = Field(False, description="Whether far-apart polygons of one name are meant as one region.")
 
 
 type RegionSets = Annotated[tuple[RegionSet, ...], BeforeValidator(_listed), Field(min_length=1)]
 
 
-def _is_box(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
-    west, south, east, north = box
-    if not (-180 <= west < east <= 180 and -90 <= south < north <= 90):
-        raise ValueError("give [west, south, east, north] in degrees, with longitudes from -180 to 180")
-    return box
-
-
-type Box = Annotated[tuple[float, float, float, float], AfterValidator(_is_box)]
 CONTIGUOUS_US: Box = (-125.0, 24.0, -66.0, 50.0)
 """The contiguous US and northern Mexico."""
 
@@ -103,7 +132,7 @@ class FireRegionSets(Options):
 class FireInputs(FireRegionSets):
     """The files of `[fire]`."""
 
-    fires: Input = Field(description="MTBS fires.")
+    fires: Input = Field(description="Fire records: MTBS, FPA-FOD, WFIGS, CAL FIRE or your own.")
     weather: Input = Field(description="Observed weather: grids, or tables of regional means.")
     climate_models: Input | None = Field(
         None, description="Climate-model runs: grids, or tables of regional means. Without them nothing is projected."
@@ -127,13 +156,40 @@ class FireRegionReading(FireRegionSets):
     )
 
 
-class FireAssignment(Options):
-    nearest_region_km: float = Field(
-        20, ge=0, le=500, description="A fire outside every polygon goes to the nearest one within this distance."
+type FireColumn = Literal[
+    "id", "name", "type", "date", "year", "month", "day", "acres", "hectares", "lat", "lon", "degrees_west"
+]
+
+
+class FireColumns(Options):
+    fire_columns: dict[FireColumn, str] = Field(
+        {}, description='Columns of `fires` with unusual names, as in `{ date = "Start", acres = "Size" }`.'
+    )
+    default_fire_type: str | None = Field(
+        None, description="The type of fires that have none in the file, such as `wildfire`."
     )
 
 
-class FireReading(FireAssignment, FireRegionReading, FireVariables):
+class FireAssignment(Options):
+    nearest_region_km: float | None = Field(
+        None,
+        ge=0,
+        le=500,
+        description="A fire outside every polygon goes to the nearest one within this distance. By default 20, "
+        "or 0 for circles and for regions whose surroundings burn too.",
+    )
+
+
+class FireRecordTrust(Options):
+    fires_complete_from: int | None = Field(
+        None, ge=1800, le=2300, description="The first fully recorded fire year. By default, that of the first fire."
+    )
+    fires_have_no_gaps: bool = Field(
+        False, description="Vouches that land and years without fires had none, so that no gap is looked for."
+    )
+
+
+class FireReading(FireRecordTrust, FireAssignment, FireColumns, FireRegionReading, FireVariables):
     """Keys of `[fire]` that shape how its files are read."""
 
 

@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from firehorizon.models.fire.options import FireDelay
 from firehorizon.models.options import Options
 
 
@@ -22,12 +23,9 @@ class RollingOptions(Options):
     rolling_block_years: int = Field(3, ge=1, le=10, description="Years in each block.")
 
 
-class FireOutlookOptions(Options):
+class FireOutlookOptions(FireDelay):
     """What the fire outlook's hindcasts may know."""
 
-    fire_delay_months: int = Field(
-        24, ge=0, le=120, description="Months after its end at which a year's fires become known, in outlook hindcasts."
-    )
     outlook_refit_years: int = Field(1, ge=1, le=10, description="Years between the fits of the outlook's hindcasts.")
 
 

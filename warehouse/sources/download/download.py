@@ -10,7 +10,7 @@ from typing import Any
 import httpx
 from filelock import FileLock
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import InputError, SourceFailed
 from firehorizon.warehouse.sources.download import gacc, kept_copies
 from firehorizon.warehouse.sources.download.kept_copies import Copy, Record
 from firehorizon.warehouse.sources.download.options import PublicSource
@@ -29,17 +29,34 @@ type Inspect = Callable[[Path], int]
 def download(
     wanted: PublicSource, setting: str, cache: Path, say: Callable[[str], None], inspect: Inspect
 ) -> list[dict[str, Any]]:
-    """Fetch what is missing, damaged or due for a refresh, and describe every file."""
-    source = SOURCES[wanted.source]
+    """Fetch what is missing, damaged or due for a refresh, and describe every file.
+
+    Raises `SourceFailed` if a file has no usable copy. Only the newest year, while it is still being written, can be
+    done without: the year before then carries the `stale_reason`.
+    """
+    source, today = SOURCES[wanted.source], kept_copies.now().date()
     about = {"source": wanted.source, "licence": source.licence, "citation": source.citation}
-    copies = [Copy(wanted, remote, cache) for remote in remotes(wanted, kept_copies.now().date())]
-    rows = []
+    copies = [Copy(wanted, remote, cache) for remote in remotes(wanted, today)]
+    newest = max(copy.remote.final_on for copy in copies)
+    has_earlier_years = any(copy.remote.final_on < newest for copy in copies)
+    rows: list[dict[str, Any]] = []
     with FileLock(cache / "downloads" / f"{wanted.source}.lock"), new_client() as client:
-        fetcher = _Fetcher(client, list(wanted.mirrors or source.mirrors), setting, say, inspect)
+        fetcher = _Fetcher(client, list(wanted.mirrors or source.mirrors), say, inspect)
         for number, copy in enumerate(copies, 1):
-            record = fetcher.ensure(copy, f"{copy.path.name} ({number} of {len(copies)})")
-            size = copy.path.stat().st_size
-            rows.append({"path": str(copy.path), "sha256": record.sha256, "bytes": size, "url": record.url, **about})
+            try:
+                record, stale_reason = fetcher.ensure(copy, f"{copy.path.name} ({number} of {len(copies)})")
+            except TransferError as error:
+                failure = f"{copy.path.name} could not be downloaded. {error}"
+                if not (has_earlier_years and today < newest == copy.remote.final_on):
+                    raise SourceFailed(
+                        f"{setting}: {failure} Run again later, which goes on from here; or set other `mirrors`; "
+                        "or download the files by hand and name their path instead."
+                    ) from None
+                rows[-1]["stale_reason"] = f"The record ends a year early, since {failure}"
+                say(rows[-1]["stale_reason"])
+                continue
+            held = {"path": str(copy.path), "sha256": record.sha256, "bytes": copy.path.stat().st_size}
+            rows.append({**held, "url": record.url, **about, "stale_reason": stale_reason})
     return rows
 
 
@@ -47,27 +64,25 @@ def download(
 class _Fetcher:
     client: httpx.Client
     mirrors: list[str]
-    setting: str
     say: Callable[[str], None]
     inspect: Inspect
 
-    def ensure(self, copy: Copy, label: str) -> Record:
+    def ensure(self, copy: Copy, label: str) -> tuple[Record, str | None]:
+        """The record of a good copy, and why it is stale if it could not be refreshed."""
         held = copy.record()
         if held and remembered_sha256(copy.path, copy.cache) != held.sha256:
             self.say(f"{copy.path} no longer matches its recorded checksum, so it is downloaded again.")
             held = None
         if held and not copy.is_due(held):
-            return held
+            return held, None
         try:
-            return self._from_any_mirror(copy, held, label)
+            return self._from_any_mirror(copy, held, label), None
         except TransferError as error:
             if held is None:
-                raise InputError(
-                    f"{self.setting}: {copy.path.name} could not be downloaded. {error} Run again later, which goes on "
-                    "from here; or set other `mirrors`; or download the files by hand and name their path instead."
-                ) from None
-            self.say(f"Could not refresh {copy.path.name}, so the copy of {held.checked_at[:10]} is used. {error}")
-            return held
+                raise
+            stale = f"Could not refresh {copy.path.name}, so the copy of {held.checked_at[:10]} is used. {error}"
+            self.say(stale)
+            return held, stale
 
     def _from_any_mirror(self, copy: Copy, held: Record | None, label: str) -> Record:
         """Go through the mirrors in order, again and again, with ever longer pauses."""

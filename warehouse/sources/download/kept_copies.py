@@ -64,4 +64,8 @@ class Copy:
     def is_due(self, record: Record) -> bool:
         """Whether the host may by now have changed the file."""
         checked = datetime.fromisoformat(record.checked_at)
-        return checked.date() < self.remote.final_on and now() - checked >= timedelta(hours=self.wanted.refresh_hours)
+        hours = self.wanted.refresh_hours
+        if hours is None:
+            # Only whole months are used, and such a host would send the whole file again for one more day.
+            hours = 14 * 24 if self.remote.months_by_now and record.months >= self.remote.months_by_now else 24
+        return checked.date() < self.remote.final_on and now() - checked >= timedelta(hours=hours)

@@ -6,7 +6,9 @@ from pydantic import AfterValidator, Field, HttpUrl, TypeAdapter, model_validato
 
 from firehorizon.models.options import Options
 
-type SourceName = Literal["gridmet", "ersst", "cpc_soil", "jra55", "maca", "mtbs", "bailey", "gacc"]
+type SourceName = Literal[
+    "gridmet", "ersst", "cpc_soil", "jra55", "maca", "mtbs", "bailey", "gacc", "ecoregions", "psa", "states"
+]
 
 PAPER_MODELS = (
     "bcc-csm1-1-m",
@@ -30,9 +32,9 @@ VARIABLES = {
 }
 YEARS = {"gridmet": (1979, 2200), "jra55": (1958, 2023)}
 _OWN_KEYS = {
-    "gridmet": {"variables", "first_year", "last_year", "stride"},
+    "gridmet": {"variables", "first_year", "last_year", "stride", "box"},
     "jra55": {"variables", "first_year", "last_year"},
-    "maca": {"variables", "models", "scenarios", "stride"},
+    "maca": {"variables", "models", "scenarios", "stride", "span_years"},
 }
 
 
@@ -40,6 +42,16 @@ def _web_address(address: str) -> str:
     if TypeAdapter(HttpUrl).validate_python(address).username:
         raise ValueError("an address is published with the warehouse, so it may not hold a user name or password")
     return address
+
+
+def _is_box(box: tuple[float, float, float, float]) -> tuple[float, float, float, float]:
+    west, south, east, north = box
+    if not (-180 <= west < east <= 180 and -90 <= south < north <= 90):
+        raise ValueError("give [west, south, east, north] in degrees, with longitudes from -180 to 180")
+    return box
+
+
+type Box = Annotated[tuple[float, float, float, float], AfterValidator(_is_box)]
 
 
 class PublicSource(Options):
@@ -58,11 +70,21 @@ class PublicSource(Options):
     scenarios: tuple[Literal["rcp45", "rcp85"], ...] = Field(
         ("rcp45", "rcp85"), min_length=1, description="For `maca`. The historical run always comes too."
     )
-    stride: int | None = Field(
-        None, ge=1, le=64, description="Keep every nth cell each way. By default 1 for `gridmet` and 8 for `maca`."
+    stride: Annotated[int, Field(ge=1, le=64)] | Literal["fit"] | None = Field(
+        None,
+        description="Keep every nth cell each way. By default 1 for `gridmet` and 8 for `maca`. "
+        "In `fire.weather`, `fit` suits the stride and the box to the regions.",
     )
-    refresh_hours: float = Field(
-        24, ge=0, le=1e6, description="How long a file that may still change is kept as it is."
+    box: Box | None = Field(None, description="For `gridmet`: [west, south, east, north] of the part to download.")
+    span_years: int | None = Field(
+        None, ge=1, le=100, description="For `maca`: years in one request. By default 10, or 1 of daily values."
+    )
+    refresh_hours: float | None = Field(
+        None,
+        ge=0,
+        le=1e6,
+        description="How long a file that may still change is kept as it is. By default 24, or two weeks for "
+        "a `gridmet` file that holds every month that has ended.",
     )
     attempts: int = Field(5, ge=1, le=20, description="How often each mirror is asked for a file.")
 
@@ -73,6 +95,8 @@ class PublicSource(Options):
             raise ValueError(f"the source {self.source} takes no `{stray[0]}`: remove it")
         if (known := VARIABLES.get(self.source)) and not (self.variables and set(self.variables) <= set(known)):
             raise ValueError(f"the source {self.source} needs `variables`, a list out of {', '.join(known)}")
+        if self.stride == "fit" and (self.source != "gridmet" or self.box):
+            raise ValueError('`stride = "fit"` is for gridmet, and chooses the `box` itself: give a number')
         if span := YEARS.get(self.source):
             first, last = self.years
             if not span[0] <= first <= last <= span[1]:

@@ -11,16 +11,18 @@ from firehorizon.warehouse.sources.download.options import PublicSource
 from firehorizon.warehouse.sources.download.providers import SOURCES
 
 
-def preset_text(name: Literal["live", "paper"]) -> str:
-    """A commented settings file, which states how much it downloads as of today."""
+def preset_text(name: Literal["live", "paper"], has_projections: bool = False) -> str:
+    """A commented settings file, which states how much it downloads as of today. `paper` always has projections."""
     text = Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8")
+    if has_projections:
+        text = text.replace("# climate_models = ", "climate_models = ")
     today = kept_copies.now().date()
-    files = [
-        (wanted, remote)
+    files = {
+        (wanted.source, remote): kept_copies.Copy(wanted, remote, Path())
         for wanted in _sources(tomllib.loads(text))
         for remote in SOURCES[wanted.source].files(wanted, today)
-    ]
-    return text.replace("$DOWNLOAD", amount(dict.fromkeys(files)))
+    }
+    return text.replace("$DOWNLOAD", amount(files.values()))
 
 
 def _sources(value: Any) -> Iterator[PublicSource]:

@@ -9,7 +9,11 @@ from pathlib import Path
 
 import httpx
 from rich import get_console, progress
+from socksio import SOCKSError
 
+from firehorizon.models.errors import InputError
+
+NETWORK_ERRORS = (httpx.HTTPError, SOCKSError)
 _WORTH_RETRYING = {408, 425, 429}
 
 
@@ -43,11 +47,18 @@ class Version:
         return self.etag if self.etag and not self.etag.startswith("W/") else self.modified
 
 
-def new_client() -> httpx.Client:
-    # A subset service sends nothing until it has built the whole reply.
-    timeout = httpx.Timeout(600, connect=20)
+def new_client(wait_seconds: float = 600) -> httpx.Client:
+    """The wait is long because a subset service sends nothing until it has built the whole reply."""
+    timeout = httpx.Timeout(wait_seconds, connect=20)
     headers = {"User-Agent": "firehorizon", "Accept-Encoding": "identity"}
-    return httpx.Client(follow_redirects=True, timeout=timeout, headers=headers)
+    try:
+        return httpx.Client(follow_redirects=True, timeout=timeout, headers=headers)
+    except (ValueError, httpx.InvalidURL, OSError):
+        # The error would quote the proxy's address, which may hold a password.
+        raise InputError(
+            "A proxy or certificate setting in the environment cannot be used. HTTPS_PROXY, HTTP_PROXY and ALL_PROXY "
+            "must start with http://, https:// or socks5://, and SSL_CERT_FILE must name a file of certificates."
+        ) from None
 
 
 class Partial:
@@ -81,12 +92,12 @@ class Partial:
                     self._note.write_text(json.dumps(asdict(version)))
                     offset = 0
                 elif status not in (206, 416):
-                    raise _refusal(response)
+                    raise refusal(response)
                 elif version != begun or not re.match(f"bytes {offset}-", response.headers.get("content-range", "")):
                     self.discard()
                     raise TransferError("the file changed while it was being downloaded")
                 self._append(response, label, offset, version.length)
-        except httpx.HTTPError as error:
+        except NETWORK_ERRORS as error:
             is_down = isinstance(error, httpx.ConnectError | httpx.TimeoutException)
             raise TransferError(str(error) or type(error).__name__, is_down=is_down) from None
         if version.length not in (None, self.path.stat().st_size):
@@ -120,7 +131,7 @@ class Partial:
                 bar.advance(task, file.write(chunk))
 
 
-def _refusal(response: httpx.Response) -> TransferError:
+def refusal(response: httpx.Response) -> TransferError:
     status = response.status_code
     return TransferError(
         f"HTTP {status} {response.reason_phrase}",

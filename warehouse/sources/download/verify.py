@@ -1,5 +1,6 @@
 """Whether a file can be loaded, judged on its own: for a download, before it replaces the last good copy."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -14,8 +15,9 @@ from firehorizon.warehouse.sources.grids.recognition import Field, as_fields, at
 from firehorizon.warehouse.sources.grids.scheduling import plan
 from firehorizon.warehouse.sources.grids.time_axis import as_dates, month_name
 from firehorizon.warehouse.sources.grids.variables import describe
-from firehorizon.warehouse.sources.regions.polygons import read_polygons
-from firehorizon.warehouse.sources.tables.fires import read_fire_file
+from firehorizon.warehouse.sources.options import FireColumns, RegionSet
+from firehorizon.warehouse.sources.regions.features import read_features
+from firehorizon.warehouse.sources.tables.fires import read_fires
 
 _GLOBE = Grid.of_edges(np.array([-90.0, 90.0]), np.array([-180.0, 180.0]))
 
@@ -27,10 +29,10 @@ def verify(path: Path, setting: str, name_column: str = "") -> list[date]:
     """
     file, kind = File(path, ""), setting.split(".")[-1]
     if kind == "fires":
-        read_fire_file(file)
+        read_fires([file], FireColumns(), Context(setting, Cache(path.parent)))
         return []
     if kind == "regions":
-        read_polygons(file, name_column)
+        read_features(replace(file, layer="*"), RegionSet(path=str(path), name=(name_column,)), lambda message: None)
         return []
     variables, context = describe(file), Context(setting, Cache(path.parent))
     if not variables:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,11 +11,18 @@ import shapely
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Context
-from firehorizon.warehouse.sources.files import File, is_companion, members_of_kind, unpacked
+from firehorizon.warehouse.sources.files import File, is_companion
 from firehorizon.warehouse.sources.grids.area_weights import area_km2
 from firehorizon.warehouse.sources.options import CONTIGUOUS_US, Box, RegionSet
-from firehorizon.warehouse.sources.regions.shapes import read_layer
+from firehorizon.warehouse.sources.regions.features import (
+    Feature,
+    judge_distant_parts,
+    read_features,
+    surroundings,
+    valid_polygons,
+)
 
+MOST_REGIONS = 4_000
 _OVERSEAS_DEGREES = 5
 _OUTLINE_DEGREES = 0.01
 
@@ -26,6 +33,7 @@ class Region:
     region_set: str
     shape: shapely.Geometry
     is_group: bool = False
+    note: str | None = None
 
     @cached_property
     def area_km2(self) -> float:
@@ -38,41 +46,13 @@ class Regions:
 
     named: list[Region]
     unnamed: dict[str, list[shapely.Geometry]]
-
-
-def _polygons(shapes: np.ndarray | Sequence[shapely.Geometry]) -> np.ndarray:
-    parts = shapely.get_parts(shapely.get_parts(shapely.make_valid(shapes, method="structure")))
-    return parts[(shapely.get_type_id(parts) == shapely.GeometryType.POLYGON) & ~shapely.is_empty(parts)]
-
-
-def read_polygons(file: File, column: str) -> dict[str, list[shapely.Geometry]]:
-    """The file's valid polygons by name; `` for those without one."""
-
-    def pick(columns: list[str]) -> list[str]:
-        found = [c for c in columns if c == column] or [c for c in columns if c.lower() == column.lower()]
-        if not found:
-            raise InputError(f"{file}: it has no column `{column}`. Set `name` to one of: {', '.join(columns)}.")
-        return found[:1]
-
-    with unpacked(file.path) as members:
-        layers = members_of_kind(members, "vector")
-        if len(layers) != 1:
-            held = f"several layers ({', '.join(layers)})" if layers else "no shapefile, GeoPackage or GeoJSON"
-            raise InputError(f"{file}: it holds {held}. Give one file of polygons.")
-        rows, shapes = read_layer(next(iter(layers.values())), file, pick)
-    found: dict[str, list[shapely.Geometry]] = defaultdict(list)
-    if shapes is not None:
-        for name, shape in zip(rows.to_series().cast(pl.String).fill_null(""), shapes, strict=True):
-            found[name.strip()] += list(_polygons([shape]))
-    if not any(polygons for name, polygons in found.items() if name):
-        raise InputError(f"{file}: it has no polygon with a name in `{column}`. Regions must be named polygons.")
-    return found
+    sets_of_circles: set[str]
 
 
 def _within_domain(polygons: list[shapely.Geometry], domain: Box | None) -> np.ndarray:
     """Without a domain, a region of the contiguous US sheds only its parts in Alaska, Hawaii or the Caribbean."""
     if domain:
-        return _polygons(shapely.intersection(polygons, shapely.box(*domain)))
+        return valid_polygons(shapely.intersection(polygons, shapely.box(*domain)))
     distance = shapely.distance(polygons, shapely.box(*CONTIGUOUS_US))
     return np.array(polygons)[(distance < _OVERSEAS_DEGREES) | (distance.min() > 0)]
 
@@ -80,46 +60,62 @@ def _within_domain(polygons: list[shapely.Geometry], domain: Box | None) -> np.n
 def read_regions(files: Sequence[File], sets: Sequence[RegionSet], domain: Box | None, context: Context) -> Regions:
     """Every set's regions. A region wholly outside the domain keeps its shape, and will be found to lack data."""
     by_set = [[file for file in files if file.entry == entry] for entry in range(len(sets))]
-    labels = [chosen.set or chosen.name for chosen in sets]
+    labels = [chosen.set or ", ".join(chosen.name) for chosen in sets]
     # Sets that would share a label are told apart by their files' names, or else by their place in the list.
     for others in ([own[0].path.stem for own in by_set], [f"{label} {i + 1}" for i, label in enumerate(labels)]):
         labels = [other if labels.count(label) > 1 else label for label, other in zip(labels, others, strict=True)]
 
     def read() -> tuple[Regions, dict[tuple[str, str], int]]:
-        regions = Regions([], {})
-        for label, chosen, own in zip(labels, sets, by_set, strict=True):
-            named, regions.unnamed[label] = _read_set(own, chosen, domain, context)
-            regions.named.extend(Region(name, label, shape) for name, shape in named.items())
+        features = [
+            [found for file in own if not is_companion(file.path) for found in read_features(file, chosen, context.say)]
+            for chosen, own in zip(sets, by_set, strict=True)
+        ]
+        if (count := sum(len({feature.name for feature in own} - {""}) for own in features)) > MOST_REGIONS:
+            raise InputError(
+                f"{context.setting}: there are {count:,} regions, and the limit is {MOST_REGIONS:,}. "
+                "Set `name` to a column of larger areas, or split the regions between several warehouses."
+            )
+        regions = Regions([], {}, {label for label, chosen in zip(labels, sets, strict=True) if chosen.radius_km})
+        for label, chosen, own, found in zip(labels, sets, by_set, features, strict=True):
+            named, regions.unnamed[label] = _dissolve(found, label, chosen, own[0], domain, context)
+            taken = {region.name for region in regions.named}
+            regions.named.extend(replace(r, name=f"{r.name} ({label})") if r.name in taken else r for r in named)
         _require_unique(regions.named, context.setting)
         regions.named.sort(key=lambda region: region.name)
         return regions, dict(context.left_out)
 
-    key = [[(file.entry, file.sha256) for file in files], [(s.name, s.exclude) for s in sets], labels, domain]
+    ways = [(s.name, s.exclude, s.radius_km, s.join_distant) for s in sets]
+    key = [[(file.entry, file.sha256, file.layer) for file in files], ways, labels, domain]
     regions, left_out = context.cache.remember(key, read)
     dict.update(context.left_out, left_out)
     return regions
 
 
-def _read_set(
-    files: list[File], chosen: RegionSet, domain: Box | None, context: Context
-) -> tuple[dict[str, shapely.Geometry], list[shapely.Geometry]]:
+def _dissolve(
+    features: list[Feature], label: str, chosen: RegionSet, file: File, domain: Box | None, context: Context
+) -> tuple[list[Region], list[shapely.Geometry]]:
+    """One set's regions, each the union of the features with its name, and the polygons that belong to none."""
     excluded = {"", *(name.casefold() for name in chosen.exclude)}
-    by_name: dict[str, list[shapely.Geometry]] = defaultdict(list)
-    unnamed: list[shapely.Geometry] = []
-    for file in (file for file in files if not is_companion(file.path)):
-        for name, polygons in read_polygons(file, chosen.name).items():
-            (unnamed if name.casefold() in excluded else by_name[name]).extend(polygons)
+    by_name: dict[str, list[Feature]] = defaultdict(list)
+    for feature in features:
+        by_name["" if feature.name.casefold() in excluded else feature.name].append(feature)
+    unnamed = list(valid_polygons([feature.shape for feature in by_name.pop("", [])]))
     context.leave_out(len(unnamed), "polygons", "they have no name, or an excluded one")
-    named = {}
-    for name, polygons in by_name.items():
+    named, is_judged = [], not (chosen.join_distant or chosen.radius_km)
+    are_names_single = 2 * sum(len(own) == 1 for own in by_name.values()) > len(by_name)
+    for name, own in by_name.items():
+        outlines = [feature.shape for feature in own]
+        polygons = list(valid_polygons(surroundings(outlines, chosen.radius_km) if chosen.radius_km else outlines))
         if not polygons:
-            raise InputError(f"{files[0]}: the region `{name}` has no area. Mend it, or list it in `exclude`.")
+            raise InputError(f"{file}: the region `{name}` has no area. Mend it, or list it in `exclude`.")
         inside = _within_domain(polygons, domain)
         if len(inside):
             context.leave_out(max(len(polygons) - len(inside), 0), "polygons", "they are parts outside the domain")
-        named[name] = shapely.union_all(inside if len(inside) else polygons)
+        shape = shapely.union_all(inside if len(inside) else polygons)
+        note = judge_distant_parts(own, shape, chosen, file, are_names_single) if is_judged else None
+        named.append(Region(name, label, shape, note=note))
     if not named:
-        raise InputError(f"{context.setting}: {files[0]} has no region to use. Check the path and `exclude`.")
+        raise InputError(f"{context.setting}: {file} has no region to use. Check the path and `exclude`.")
     return named, unnamed
 
 
@@ -159,6 +155,8 @@ def region_rows(
     """The rows of a table of regions. Raises an `InputError` if no region has enough data."""
     rows = []
     for region in regions:
+        if region.note:
+            context.say(region.note)
         coverage = coverage_pct(region, covered_km2.get(region.name, 0))
         is_included = coverage >= least_pct
         outline = shapely.simplify(region.shape, _OUTLINE_DEGREES)

@@ -1,140 +1,88 @@
-"""Fire records in every layout that MTBS has had, and the region of each fire."""
+"""Fire records in any layout, as rows of `fire_records`."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import dataclass, field, replace
+from datetime import date
 
 import numpy as np
 import polars as pl
 import pyproj
 import shapely
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.warehouse.sources.context import Context
-from firehorizon.warehouse.sources.files import File, is_companion, kind_of, members_of_kind, unpacked
-from firehorizon.warehouse.sources.quantities import words
-from firehorizon.warehouse.sources.regions.polygons import Regions
-from firehorizon.warehouse.sources.regions.shapes import read_layer
-from firehorizon.warehouse.sources.tables.text import Sheet, read_sheet
+from firehorizon.warehouse.sources.files import File, is_companion
+from firehorizon.warehouse.sources.options import FireColumns
+from firehorizon.warehouse.sources.tables import fire_columns
+from firehorizon.warehouse.sources.tables.layers import Layer, read_layers
+from firehorizon.warehouse.sources.tables.text import Sheet
 
-# Without case, spaces or underscores; the first that a file has is used.
-_COLUMNS = {
-    "id": ("eventid", "fireid", "mtbsid", "id"),
-    "name": ("incidname", "firename", "name"),
-    "type": ("incidtype", "firetype", "type"),
-    "date": ("igdate", "ignitiondate", "startdate", "date"),
-    "year": ("fireyear", "yearig", "igyear", "year"),
-    "month": ("firemon", "firemonth", "startmonth", "monthig", "igmonth", "month"),
-    "day": ("fireday", "startday", "dayig", "igday", "day"),
-    "acres": ("burnbndac", "racres", "acres", "areaacres", "areaac", "sizeacres"),
-    "hectares": ("areaha", "hectares", "sizeha"),
-    "lat": ("burnbndlat", "latitude", "lat", "y"),
-    "lon": ("burnbndlon", "longitude", "long", "lon", "lng", "x"),
-}
-_TYPES = {"wf": "wildfire", "rx": "prescribed fire", "unk": "unknown", "wfu": "wildland fire use"}
-_HECTARES_PER_ACRE = 0.40468564224
+HECTARES_PER_ACRE = 0.40468564224
+MOST_FAULTY_SHARE = 0.05
+"""Beyond this share of the rows, the fault is the file's, and leaving rows out would bias every count."""
 _LARGEST_FIRE_HA = 5e6
-_KM_PER_DEGREE = 110.5
+_MTBS_ID = r"^[A-Z]{2}(?<lat>\d{5})(?<lon>\d{6})(?<date>\d{8})$"
+_UNITED_STATES = {"lat": (17, 72), "degrees_west": (64, 180)}
+
+type Columns = dict[str, list[str]]
 
 
-def _columns(names: Sequence[str]) -> dict[str, str]:
-    plain = {words(name).replace("_", ""): name for name in names}
-    return {
-        role: next(plain[n] for n in usual if n in plain) for role, usual in _COLUMNS.items() if plain.keys() & {*usual}
-    }
+@dataclass
+class _Faults:
+    """The first thing wrong with each row that cannot be used."""
+
+    sheet: Sheet
+    by_row: dict[int, tuple[str, str, str]] = field(default_factory=dict)
+
+    def add(self, is_bad: pl.Series, lack: str, column: str, problem: str) -> None:
+        for row in is_bad.fill_null(True).arg_true():
+            self.by_row.setdefault(row, (lack, column, problem))
+
+    def drop_from(self, records: pl.DataFrame, context: Context) -> pl.DataFrame:
+        """The sound rows. The others are counted and the first few named, unless there are too many."""
+        broken = self.sheet.broken_lines
+        count, total = len(self.by_row) + len(broken), len(records) + len(broken)
+        examples = [*broken[:3], *(self.sheet.fault(row, *self.by_row[row][1:]) for row in list(self.by_row)[:3])]
+        if _are_too_many(count, total):
+            raise InputError(f"{examples[0]} In all, {count:,} of its {total:,} rows cannot be used.")
+        if count:
+            context.say(f"{context.setting}: {count:,} of {total:,} rows are left out. {' '.join(examples[:3])}")
+        context.leave_out(len(broken), "fires", "their line has the wrong number of fields")
+        for lack, _, _ in self.by_row.values():
+            context.leave_out(1, "fires", f"they have no valid {lack}")
+        return records.filter(~pl.int_range(pl.len()).is_in(list(self.by_row)))
 
 
-def read_fire_file(file: File) -> pl.DataFrame:
-    """The fires of one file or archive, as `fire_records` has them, duplicates and all."""
-    with unpacked(file.path) as members:
-        tables = {n: p for n, p in members_of_kind(members, "text", "parquet").items() if not n.endswith(".txt")}
-        paths = members_of_kind(members, "vector") or tables
-        if not paths:
-            raise InputError(f"{file}: it holds no fires. Give a shapefile, GeoPackage, GeoJSON or CSV file.")
-        return pl.concat(_records(path, file) for path in paths.values())
+def _are_too_many(faulty: int, total: int) -> bool:
+    return faulty > max(1, MOST_FAULTY_SHARE * total) or 0 < total <= 2 * faulty
 
 
-def _records(path: Path, file: File) -> pl.DataFrame:
-    shapes = None
-    if kind_of(path) == "vector":
-        rows, shapes = read_layer(path, file, lambda names: list(_columns(names).values()))
-        sheet = Sheet(file, rows, pl.int_range(1, len(rows) + 1, eager=True), "feature")
-    else:
-        sheet = read_sheet(path, file, lambda name: bool(_columns([name])))
-    columns = _columns(sheet.rows.columns)
-    for is_there, what in (
-        ("date" in columns or {"year", "month"} <= columns.keys(), "ignition date, such as `Ig_Date`"),
-        ("acres" in columns or "hectares" in columns, "size, such as `BurnBndAc`, `Acres` or `area_ha`"),
-        ("type" in columns, "type, such as `Incid_Type`, which tells wildfires from prescribed ones"),
-    ):
-        if not is_there:
-            raise InputError(f"{file}: it has no column for a fire's {what}. Add or rename it.")
-    if sheet.rows.is_empty():
-        raise InputError(f"{file}: it lists no fires. Export or download it again.")
-    size = columns.get("acres") or columns["hectares"]
-    degrees = [columns[role] for role in ("lat", "lon") if role in columns]
-    numbers = sheet.numbers([size, *degrees], under_1000=degrees)
-    area = numbers[size] * (_HECTARES_PER_ACRE if "acres" in columns else 1)
-    sheet.refuse(~area.is_between(0, _LARGEST_FIRE_HA).fill_null(False), size, "which is no fire's size. Mend it")
-    absent = pl.repeat(None, len(area), dtype=pl.String, eager=True)
-    text = {role: sheet.text(columns[role]) if role in columns else absent for role in ("id", "name", "type")}
-    lat, lon = _places(sheet, shapes, text["id"], [numbers.get(columns.get(role, "")) for role in ("lat", "lon")])
-    types = text["type"].fill_null("unknown")
-    records = pl.DataFrame(
-        {
-            "fire_id": text["id"].str.to_uppercase(),
-            "fire_name": text["name"],
-            "fire_type": types.replace({t: _TYPES.get(words(t), words(t).replace("_", " ")) for t in types.unique()}),
-            "ignition_date": _dates(sheet, columns),
-            "area_ha": area,
-            "lat": lat,
-            "lon": lon,
-        }
-    )
-    made_up = pl.format("{}_{}_{}_{}", "ignition_date", *(pl.col(c).round(3) for c in ("lat", "lon", "area_ha")))
-    return records.with_columns(pl.col("fire_id").fill_null(made_up))
+def last_mapped_year(as_of: date | None, delay_months: int) -> int | None:
+    """The last year whose fires were known by the end of the month `as_of`, if the run is a replay."""
+    return (12 * as_of.year + as_of.month - delay_months) // 12 - 1 if as_of else None
 
 
-def _dates(sheet: Sheet, columns: dict[str, str]) -> pl.Series:
-    column = columns.get("date") or columns["year"]
-    dates = sheet.dates(column) if "date" in columns else pl.repeat(None, len(sheet.rows), dtype=pl.Date, eager=True)
-    if dates.has_nulls() and {"year", "month"} <= columns.keys():
-        parts = sheet.numbers([columns[role] for role in ("year", "month", "day") if role in columns])
-        year, month, day = (parts.get(columns.get(role, ""), pl.Series([1])) for role in ("year", "month", "day"))
-        stamp = year * 10_000 + month * 100 + day.fill_null(1).clip(1)
-        dates = dates.fill_null(stamp.cast(pl.Int64, strict=False).cast(pl.String).str.to_date("%Y%m%d", strict=False))
-    sheet.refuse(~dates.dt.year().is_between(1900, 2100).fill_null(False), column, "which gives no date. Mend it")
-    return dates
+def read_fires(
+    files: Sequence[File], options: FireColumns, context: Context, last_year: int | None = None
+) -> pl.DataFrame:
+    """Each fire once. Of rows with one id the largest is kept; so is one of rows alike in all but the id.
 
-
-def _places(
-    sheet: Sheet, shapes: np.ndarray | None, ids: pl.Series, given: list[pl.Series | None]
-) -> tuple[pl.Series, pl.Series]:
-    """The point or the perimeter's centroid; else the columns; else the point that an MTBS id spells out."""
-    spelled = ids.str.extract_groups(r"^[A-Za-z]{2}(\d{5})(\d{6})\d{8}$").struct.unnest().cast(pl.Float64)
-    choices = [(spelled["1"] / 1000, -spelled["2"] / 1000)]
-    if given[0] is not None and given[1] is not None:
-        choices.insert(0, (given[0], given[1]))
-    if shapes is not None:
-        x, y, _, _ = shapely.bounds(shapely.centroid(shapes)).T
-        choices.insert(0, (pl.Series(y, nan_to_null=True), pl.Series(x, nan_to_null=True)))
-    lat, lon = (pl.select(pl.coalesce(axis)).to_series() for axis in zip(*choices, strict=True))
-    is_nowhere = ~((lat.abs() <= 90) & (lon.abs() <= 360) & ((lat != 0) | (lon != 0))).fill_null(False)
-    sheet.refuse(is_nowhere, sheet.rows.columns[0], "and that fire has no valid latitude and longitude. Add them")
-    return lat.round(6), (lon - 360 * (lon > 180).cast(pl.Float64)).round(6)
-
-
-def read_fires(files: Sequence[File], context: Context) -> pl.DataFrame:
-    """Each fire once. Of rows with one id the largest is kept; so is one of rows alike in all but the id."""
-    found = [read_fire_file(file) for file in files if not is_companion(file.path)]
-    if not found:
+    Fires after `last_year` are dropped as soon as their dates are read, so that they decide nothing.
+    """
+    sheets = [sheet for file in files if not is_companion(file.path) for sheet in _sheets(file, options, context)]
+    if not sheets:
         raise InputError(f"{context.setting}: {files[0]} is only part of a shapefile. Name its .shp file.")
-    every = pl.concat(found).sort("fire_id", "area_ha", pl.exclude("fire_id", "area_ha"), nulls_last=True)
-    if not (clashes := every.filter(pl.col("ignition_date").n_unique().over("fire_id") > 1)).is_empty():
-        raise InputError(
-            f"{context.setting}: fires that started on different days share the id `{clashes['fire_id'][0]}`. "
-            "Give each fire its own id, or remove the column."
+    present = {fire_columns.plain(name) for sheet in sheets for name in sheet.rows.columns}
+    if absent := [name for name in options.fire_columns.values() if fire_columns.plain(name) not in present]:
+        raise InputError(f"`fire.fire_columns` names `{absent[0]}`, which is no column of {files[0]}. Correct it.")
+    every = pl.concat(_records(sheet, options, last_year, context) for sheet in sheets)
+    if every.is_empty():
+        raise TooLittleData(
+            f"No fire of `{context.setting}` was mapped yet: only those to the end of {last_year} count."
         )
+    every = every.sort("fire_id", "area_ha", pl.exclude("fire_id", "area_ha"), nulls_last=True)
     by_id = every.unique("fire_id", keep="last", maintain_order=True)
+    _judge_shared_ids(every, by_id, context)
     context.leave_out(len(every) - len(by_id), "fires", "a row of at least that size has the same id")
     likeness = pl.struct("ignition_date", "fire_type", "area_ha", pl.col("lat").round(3), pl.col("lon").round(3))
     distinct = by_id.filter(likeness.is_first_distinct())
@@ -142,51 +90,139 @@ def read_fires(files: Sequence[File], context: Context) -> pl.DataFrame:
     return distinct
 
 
-def assign(fires: pl.DataFrame, regions: Regions, within_km: float, context: Context) -> pl.DataFrame:
-    """In each set, the region whose polygon holds the fire, else the nearest within reach. A fire that an unnamed
-    polygon holds, or is nearest to, has none. Where regions overlap, the first by name has it."""
-    points = shapely.points(fires["lon"].to_numpy(), fires["lat"].to_numpy())
-    found = []
-    for label, unnamed in regions.unnamed.items():
-        named = [region for region in regions.named if region.region_set == label]
-        shapes = np.array([*(region.shape for region in named), *unnamed])
-        owner = np.full(len(points), len(shapes))
-        shape, point = shapely.STRtree(points).query(shapes, "intersects")
-        np.minimum.at(owner, point, shape)
-        is_outside = owner == len(shapes)
-        owner[is_outside] = _nearest(points[is_outside], shapes, within_km)
-        if (owner >= len(named)).all():
+def _judge_shared_ids(every: pl.DataFrame, by_id: pl.DataFrame, context: Context) -> None:
+    """A few ids with two dates are corrected reports. Many mean that the column does not identify fires."""
+    others = every.join(by_id, on=["fire_id", "ignition_date"], how="anti", maintain_order="left")
+    if others.is_empty():
+        return
+    clash = f"{context.setting}: fires that started on different days share the id `{others['fire_id'][0]}`"
+    if _are_too_many(len(others), len(every)):
+        raise InputError(f"{clash}. Give each fire its own id, or remove the column.")
+    context.say(f"{clash}. The largest is kept; {len(others):,} rows are left out in this way.")
+
+
+def _sheets(file: File, options: FireColumns, context: Context) -> list[Sheet]:
+    def is_known(name: str) -> bool:
+        return fire_columns.is_known(name, options.fire_columns)
+
+    def pick(layer: Layer) -> list[str]:
+        columns = fire_columns.find_columns(layer.columns, options.fire_columns, file)
+        if not ("type" in columns or options.default_fire_type or fire_columns.lists_wildfires(layer.columns)):
             raise InputError(
-                f"{context.setting}: no fire lies in a region of `{label}`. Check both files' coordinates."
+                f"{file}: it has no column for a fire's type, such as `Incid_Type`, which tells wildfires from "
+                'prescribed ones. Name it in `fire.fire_columns`, or set `fire.default_fire_type = "wildfire"`.'
             )
-        verdicts = pl.DataFrame(
-            [
-                *((region.name, None) for region in named),
-                *[(None, f"in an unnamed or excluded polygon of {label}")] * len(unnamed),
-                (None, f"over {within_km:g} km from every region of {label}"),
-            ],
-            {"region": pl.String, "reason": pl.String},
-            orient="row",
+        return list(filter(is_known, layer.columns))
+
+    sheets = read_layers(file, is_known, pick, context.say, joins_members=True)
+    if not any(len(sheet.rows) or sheet.broken_lines for sheet in sheets):
+        raise InputError(f"{file}: it lists no fires. Export or download it again.")
+    return [replace(sheet, is_lenient=True) for sheet in sheets]
+
+
+def _records(sheet: Sheet, options: FireColumns, last_year: int | None, context: Context) -> pl.DataFrame:
+    columns = fire_columns.find_columns(sheet.rows.columns, options.fire_columns, sheet.file)
+    dates = _dates(sheet, columns)
+    if last_year is not None:
+        is_mapped = (dates.dt.year() <= last_year).fill_null(True)
+        sheet, dates = sheet.filter(is_mapped), dates.filter(is_mapped)
+    faults = _Faults(sheet)
+    problem = "which is not a date with its century. Write it as YYYY-MM-DD"
+    faults.add(dates.is_null(), "date", (columns.get("date") or columns["year"])[0], problem)
+    sizes = columns.get("acres") or columns["hectares"]
+    degrees = [name for role in ("lat", "lon", "degrees_west") for name in columns.get(role, [])]
+    numbers = sheet.numbers([*sizes, *degrees], under_1000=degrees)
+    area = _areas(sheet, columns, [numbers[name] for name in sizes])
+    faults.add(area.is_null(), "size", sizes[0], "which is no fire's size. Mend it")
+    lat, lon = _places(sheet, columns, numbers, faults)
+    if "lon" not in options.fire_columns:
+        _find_unsigned(lat, lon, (degrees or sheet.rows.columns)[-1], faults)
+    untyped = options.default_fire_type or ("wildfire" if fire_columns.lists_wildfires(sheet.rows.columns) else "unk")
+    types = _text(sheet, columns, "type").fill_null(untyped)
+    records = pl.DataFrame(
+        {
+            "fire_id": _text(sheet, columns, "id").str.to_uppercase(),
+            "fire_name": _text(sheet, columns, "name"),
+            "fire_type": types.replace({text: fire_columns.fire_type(text) for text in types.unique()}),
+            "ignition_date": dates,
+            "area_ha": area,
+            "lat": lat,
+            "lon": lon,
+            "assessment": _text(sheet, columns, "assessment").str.to_lowercase(),
+        }
+    )
+    made_up = pl.format("{}_{}_{}_{}", "ignition_date", *(pl.col(c).round(3) for c in ("lat", "lon", "area_ha")))
+    return faults.drop_from(records.with_columns(pl.col("fire_id").fill_null(made_up)), context)
+
+
+def _text(sheet: Sheet, columns: Columns, role: str) -> pl.Series:
+    if role in columns:
+        return sheet.text(columns[role][0])
+    return pl.repeat(None, len(sheet.rows), dtype=pl.String, eager=True)
+
+
+def _spelled(sheet: Sheet, columns: Columns) -> pl.DataFrame:
+    """The place and date that an MTBS id spells out, as text; null for other ids."""
+    return _text(sheet, columns, "id").str.to_uppercase().str.extract_groups(_MTBS_ID).struct.unnest()
+
+
+def _only(values: pl.Series, is_valid: pl.Series) -> pl.Series:
+    return pl.select(pl.when(is_valid).then(values)).to_series()
+
+
+def _dates(sheet: Sheet, columns: Columns) -> pl.Series:
+    """The date column; else the year, month and day; else the date in an MTBS id."""
+    choices = [sheet.dates(name) for name in columns.get("date", [])]
+    if {"year", "month"} <= columns.keys() and (not choices or choices[0].has_nulls()):
+        parts = sheet.numbers([name for role in ("year", "month", "day") for name in columns.get(role, [])])
+        day = parts[columns["day"][0]].fill_null(1).clip(1) if "day" in columns else 1
+        stamp = parts[columns["year"][0]] * 10_000 + parts[columns["month"][0]] * 100 + day
+        choices.append(stamp.cast(pl.Int64, strict=False).cast(pl.String).str.to_date("%Y%m%d", strict=False))
+    choices.append(_spelled(sheet, columns)["date"].str.to_date("%Y%m%d", strict=False))
+    return pl.select(pl.coalesce(_only(dates, dates.dt.year().is_between(1800, 2100)) for dates in choices)).to_series()
+
+
+def _areas(sheet: Sheet, columns: Columns, sizes: list[pl.Series]) -> pl.Series:
+    """The size in hectares; else the perimeter's area. MTBS maps only large fires, so its 0 means unknown."""
+    area = pl.select(pl.max_horizontal(sizes)).to_series() * (HECTARES_PER_ACRE if "acres" in columns else 1)
+    is_mtbs = _spelled(sheet, columns)["date"].is_not_null()
+    area = _only(area, area.is_between(0, _LARGEST_FIRE_HA) & ~(is_mtbs & (area == 0)))
+    if sheet.shapes is not None and area.has_nulls():
+        rows = np.flatnonzero(area.is_null().to_numpy() & (shapely.area(sheet.shapes) > 0))
+        measure = pyproj.Geod(ellps="WGS84").geometry_area_perimeter
+        area.scatter(rows, [measure(shape)[0] / 1e4 for shape in shapely.orient_polygons(sheet.shapes[rows])])
+    return area
+
+
+def _places(
+    sheet: Sheet, columns: Columns, numbers: dict[str, pl.Series], faults: _Faults
+) -> tuple[pl.Series, pl.Series]:
+    """The first that is a place on Earth: the point or the perimeter's centroid, the columns, or an MTBS id."""
+    choices = []
+    if sheet.shapes is not None:
+        x, y, _, _ = shapely.bounds(shapely.centroid(sheet.shapes)).T
+        choices.append((pl.Series(y, nan_to_null=True), pl.Series(x, nan_to_null=True)))
+    typed = [columns[role][0] for role in ("lat", "lon", "degrees_west") if role in columns]
+    if len(typed) == 2 and "lat" in columns:
+        choices.append((numbers[typed[0]], numbers[typed[1]]))
+    if "degrees_west" in columns:
+        choices = [(lat, -lon.abs()) for lat, lon in choices]
+    spelled = _spelled(sheet, columns).cast(pl.Float64)
+    choices.append((spelled["lat"] / 1000, -spelled["lon"] / 1000))
+    are_valid = [(lat.abs() <= 90) & (lon.abs() <= 360) & (lat != 0) & (lon != 0) for lat, lon in choices]
+    lat, lon = (pl.select(pl.coalesce(map(_only, axis, are_valid))).to_series() for axis in zip(*choices, strict=True))
+    problem = "and that fire has no valid latitude and longitude. Add them, or name them in `fire.fire_columns`"
+    faults.add(lat.is_null(), "place", (typed or sheet.rows.columns)[0], problem)
+    return lat.round(6), (lon - 360 * (lon > 180).cast(pl.Float64)).round(6)
+
+
+def _find_unsigned(lat: pl.Series, lon: pl.Series, column: str, faults: _Faults) -> None:
+    """West longitudes without their sign. A true record of the Old World has fires that, mirrored, miss the US."""
+    is_mirrored = lat.is_between(*_UNITED_STATES["lat"]) & lon.is_between(*_UNITED_STATES["degrees_west"])
+    is_in_guam = lat.is_between(13, 16) & lon.is_between(144, 146)
+    if is_mirrored.sum() >= 0.9 * ((lon > 0) & ~is_in_guam).sum():
+        problem = (
+            "which puts the fire in Asia: a west longitude needs its minus sign. Add the signs, or set "
+            f'`fire.fire_columns = {{ degrees_west = "{column}" }}`. For fires in Asia, write `lon` for `degrees_west`'
         )
-        found.append(fires.select("fire_id", *verdicts[owner], region_set=pl.lit(label)))
-    return pl.concat(found)
-
-
-def _nearest(points: np.ndarray, shapes: np.ndarray, within_km: float) -> np.ndarray:
-    """The index of the nearest shape on the ground, or `len(shapes)` if none is within reach."""
-    nearest = np.full(len(points), len(shapes))
-    x, y = shapely.get_coordinates(points).T
-    squeeze = np.maximum(np.cos(np.radians(y)), 0.01)
-    reach = 1.1 * within_km / _KM_PER_DEGREE / squeeze
-    boxes = shapely.box(x - reach, y - reach, x + reach, y + reach)
-    geod, least = pyproj.Geod(ellps="WGS84"), np.full(len(points), within_km * 1000.0)
-    for shape, point in zip(*shapely.STRtree(boxes).query(shapes, "intersects"), strict=True):
-        scale = np.array([squeeze[point], 1])
-        near = shapely.clip_by_rect(shapes[shape], *boxes[point].bounds)
-        if near.is_empty:
-            continue
-        line = shapely.shortest_line(*shapely.transform([points[point], near], scale.__mul__))
-        metres = geod.inv(*(shapely.get_coordinates(line) / scale).ravel())[2]
-        if metres < least[point]:
-            nearest[point], least[point] = shape, metres
-    return nearest
+        faults.add(is_mirrored.fill_null(False), "longitude sign", column, problem)

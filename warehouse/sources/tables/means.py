@@ -6,9 +6,10 @@ import polars as pl
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources import units
-from firehorizon.warehouse.sources.files import File, members_of_kind, unpacked
+from firehorizon.warehouse.sources.files import TABLE_KINDS, File, members_of_kind, unpacked
 from firehorizon.warehouse.sources.quantities import QUANTITIES, named, scenario_name, words
-from firehorizon.warehouse.sources.tables.text import Sheet, read_sheet
+from firehorizon.warehouse.sources.tables.layers import read_sheet
+from firehorizon.warehouse.sources.tables.text import Sheet
 
 _KEYS = {
     "region": "region",
@@ -50,7 +51,7 @@ def _measure(column: str) -> tuple[str, str] | None:
 def read_means(file: File, keys: Sequence[str]) -> pl.DataFrame:
     """The key columns, `month`, and each measure in the unit of the staged tables."""
     with unpacked(file.path) as members:
-        paths = members_of_kind(members, "text", "parquet")
+        paths = members_of_kind(members, *TABLE_KINDS)
         if not paths:
             raise InputError(f"{file}: it is neither a NetCDF or GRIB grid nor a table of regional means.")
         sheets = [

@@ -91,7 +91,7 @@ def test_gzip_and_parquet_load_the_same(tmp_path):
     ("line", "message"),
     [
         ("WF,03/04/2001,1000,40,-117", "line 2: `date` is `03/04/2001`, which may be day-month or month-day"),
-        ("WF,3/24/01,1000,40,-117", "whose century is unknown"),
+        ("WF,3/24/01,1000,40,-117", "not a date with its century"),
         ('WF,2001-03-04,"1,250",40,-117', "line 2: `acres` is `1,250`, where the comma may mark decimals or thousands"),
     ],
 )
