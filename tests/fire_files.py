@@ -7,6 +7,8 @@ import shapely
 
 
 def write_layer(path, columns, shapes, crs="EPSG:4269", **how):
+    if path.suffix == ".gdb":
+        how["layer_options"] = {"TARGET_ARCGIS_VERSION": "ARCGIS_PRO_3_2_OR_LATER"}
     how.setdefault("driver", {".gdb": "OpenFileGDB", ".kml": "LIBKML", ".kmz": "LIBKML"}.get(path.suffix))
     project = pyproj.Transformer.from_crs(4269, crs, always_xy=True).transform
     shapes = shapely.transform(shapes, project, interleaved=False)

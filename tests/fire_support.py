@@ -7,7 +7,7 @@ import polars as pl
 import shapely
 
 from firehorizon.orchestration.settings import Settings
-from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_REGIONS, FIRE_RECORDS
+from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_COVERAGE, FIRE_RECORD_REGIONS, FIRE_RECORDS
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
     FIRE_REGIONS,
@@ -44,6 +44,7 @@ def build_fire(work, *wanted, inputs=None, as_of=None, say=lambda message: None,
         FIRE_RECORDS: fires.unique("fire_id"),
         FIRE_RECORD_REGIONS: fires.with_columns(nth=1),
         FIRE_REGIONS: weather.unique("region").with_columns(is_group=False, is_included=True, **place),
+        FIRE_RECORD_COVERAGE: weather.unique("region").with_columns(recorded_pct=100, is_recorded=True, overlap_pct=0),
         WEATHER_MONTHLY: weather,
         CLIMATE_MONTHLY: climate,
     }

@@ -56,10 +56,12 @@ def _honouring(asked, reply):
     if tag and asked.get("If-None-Match") == tag:
         return Reply(status=304)
     if reply.status == 200 and "Range" in asked and asked.get("If-Range", tag) == tag:
-        start, size = int(asked["Range"].removeprefix("bytes=").rstrip("-")), len(reply.body)
+        first, _, last = asked["Range"].removeprefix("bytes=").partition("-")
+        start, size = int(first), len(reply.body)
         if start >= size:
             return Reply(status=416)
-        return Reply(reply.body[start:], 206, reply.headers | {"Content-Range": f"bytes {start}-{size - 1}/{size}"})
+        body = reply.body[start : int(last or size) + 1]
+        return Reply(body, 206, reply.headers | {"Content-Range": f"bytes {start}-{start + len(body) - 1}/{size}"})
     return reply
 
 

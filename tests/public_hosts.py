@@ -38,6 +38,8 @@ CENTERS = (
     "Eastern Area Coordination Center",
 )
 DIVISIONS = ("Marine Regime Mountains", "Temperate Desert Division", "Prairie Division")
+ECOREGIONS = ("Cascades", "Northern Rockies", "Flint Hills")
+STATES = ("Oregon", "Kansas", "Georgia")
 YEARLY_NAMES = {
     "tmmx": "air_temperature",
     "tmmn": "air_temperature",
@@ -77,6 +79,9 @@ class PublicHosts:
             r"/mtbs/fod_pt_shapefile/mtbs_fod_pts_data\.zip": self.mtbs,
             r"/bailey": self.bailey,
             r"/gacc/query": self.gacc,
+            r"/psa/query": self.psa,
+            r"/ecoregions/Ecoregions/us/us_eco_l3\.zip": lambda: self.zipped("US_L3NAME", ECOREGIONS),
+            r"/states/GENZ2025/shp/cb_2025_us_state_5m\.zip": lambda: self.zipped("NAME", STATES),
         }
 
     def __call__(self, path):
@@ -192,6 +197,13 @@ class PublicHosts:
         with zipfile.ZipFile(io.BytesIO(self.file.read_bytes())) as flat, zipfile.ZipFile(self.file, "w") as nested:
             for name in flat.namelist():
                 nested.writestr(zipfile.ZipInfo(f"Data/eco_us{name[-4:]}"), flat.read(name))
+
+    def zipped(self, column, names):
+        shape_files.write_divisions(self.file, dict(zip(names, self.world.fire_regions.values(), strict=True)), column)
+
+    def psa(self, **query):
+        areas = dict(zip(("NW01", "RM01", "SA01"), self.world.fire_regions.values(), strict=True))
+        shape_files.write_geojson(self.file, areas, "PSANationalCode")
 
     def gacc(self, where, outFields, f, maxAllowableOffset):
         centers = dict(zip(CENTERS, self.world.vpd_regions.values(), strict=True))

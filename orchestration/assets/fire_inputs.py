@@ -4,7 +4,7 @@ import polars as pl
 
 from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.models.fire.options import PeriodOptions, PredictorOptions, SizeOptions, WindowOptions
-from firehorizon.models.fire.periods import FEWEST_MONTHS, fire_periods
+from firehorizon.models.fire.periods import FEWEST_MONTHS, Period, fire_periods
 from firehorizon.warehouse import fire_series
 from firehorizon.warehouse.catalog.fire_inputs import (
     CLIMATE_BIAS,
@@ -18,7 +18,12 @@ from firehorizon.warehouse.catalog.fire_inputs import (
     FIRE_REGION_SUMMARY,
     LARGE_FIRES,
 )
-from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_REGIONS, FIRE_RECORDS
+from firehorizon.warehouse.catalog.fire_records import (
+    FIRE_RECORD_COVERAGE,
+    FIRE_RECORD_REGIONS,
+    FIRE_RECORD_SPAN,
+    FIRE_RECORDS,
+)
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
     FIRE_REGIONS,
@@ -31,7 +36,7 @@ from firehorizon.warehouse.steps import Outputs, Run, step
 @step(
     "fire",
     "fire",
-    reads=[FIRE_RECORDS, FIRE_RECORD_REGIONS],
+    reads=[FIRE_RECORDS, FIRE_RECORD_REGIONS, FIRE_RECORD_SPAN, FIRE_RECORD_COVERAGE],
     writes=[FIRE_PERIODS, LARGE_FIRES, FIRE_OCCURRENCE, FIRE_REGION_SUMMARY],
     leaves_out=True,
     options=[PeriodOptions, SizeOptions, Replay],
@@ -39,9 +44,10 @@ from firehorizon.warehouse.steps import Outputs, Run, step
 def count_fire_months(run: Run) -> Outputs:
     """Filters the fires, sets each region's cutoff, and marks every fully mapped month by what burned in it."""
     records = run.read(FIRE_RECORDS)
-    ignitions = records["ignition_date"].to_list()
+    first, last, why = run.read(FIRE_RECORD_SPAN).row(0)
     is_replay = run.options(Replay).as_of is not None
-    periods = pl.DataFrame(fire_periods(ignitions, run.options(PeriodOptions), run.say, is_replay))
+    record = Period("record", first, last)
+    periods = pl.DataFrame(fire_periods(record, why, run.options(PeriodOptions), run.say, is_replay))
     sizes = run.options(SizeOptions)
     filters = sizes.model_dump(mode="json", include={"fire_types", "large_fire_ha"})
     screened = run.query("staging/fire_screening", {"fire_periods": periods}, **filters)
@@ -132,7 +138,7 @@ def derive_fire_predictors(run: Run) -> Outputs:
 @step(
     "fire",
     "fire",
-    reads=[FIRE_REGIONS],
+    reads=[FIRE_REGIONS, FIRE_RECORD_COVERAGE],
     may_read=[FIRE_OCCURRENCE, FIRE_PREDICTORS, CLIMATE_RUNS],
     writes=[FIRE_REGION_STATUS],
 )

@@ -22,6 +22,7 @@ judged AS (
         coalesce(models, 0) AS climate_models,
         CASE
             WHEN NOT is_included THEN reason
+            WHEN unrecorded IS NOT NULL THEN unrecorded
             WHEN counts.region IS NULL THEN 'no large fire in the tuning or training years'
             WHEN shorter_period < $fewest_months
                 THEN 'under ' || $fewest_months || ' months of the tuning or training years had been mapped'
@@ -31,6 +32,7 @@ judged AS (
                 THEN '`fire.weather` does not cover the training years and the 23 months before them'
         END AS obstacle
     FROM fire_regions
+    JOIN (SELECT region, reason AS unrecorded FROM fire_record_coverage) USING (region)
     LEFT JOIN counts USING (region)
     LEFT JOIN models USING (region)
 )

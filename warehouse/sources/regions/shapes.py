@@ -54,13 +54,12 @@ def read_features(path: Path, file: File, layer: str, columns: list[str]) -> tup
     """Some columns of a layer, and its shapes if it has any."""
     with _readable(path, file) as path:
         about, table = pyogrio.read_arrow(path, layer=layer, columns=columns)
-    rows = pl.DataFrame(table.select(columns))
-    if not about["geometry_type"]:
-        return rows, None
-    wkb = table[about["geometry_name"] or "wkb_geometry"].to_numpy()
-    if about["geometry_type"] != "Point" and _has_curves(wkb):
-        with _readable(path, file) as path:  # Only this call turns a geodatabase's arcs into lines.
-            wkb = pyogrio.raw.read(path, layer=layer, columns=[])[2]
+        rows = pl.DataFrame(table.select(columns))
+        if not about["geometry_type"]:
+            return rows, None
+        wkb = table[about["geometry_name"] or "wkb_geometry"].to_numpy()
+        if about["geometry_type"] != "Point" and _has_curves(wkb):
+            wkb = pyogrio.raw.read(path, layer=layer, columns=[])[2]  # Only this call turns arcs into lines.
     return rows, in_degrees(shapely.from_wkb(wkb, on_invalid="fix"), about["crs"], file)
 
 

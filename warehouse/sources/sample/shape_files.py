@@ -25,11 +25,11 @@ def write_geojson(path: Path, regions: Regions, column: str) -> None:
     path.write_text(json.dumps({"type": "FeatureCollection", "description": NOTICE, "features": features}))
 
 
-def write_divisions(path: Path, regions: Regions) -> None:
-    """Polygons in Albers metres, named by `DIVISION` like Bailey's ecoregions."""
+def write_divisions(path: Path, regions: Regions, column: str = "DIVISION") -> None:
+    """Polygons in Albers metres, like Bailey's ecoregions."""
     to_albers = pyproj.Transformer.from_crs("EPSG:4269", "EPSG:5070", always_xy=True)
     shapes = shapely.transform(list(regions.values()), to_albers.transform, interleaved=False)
-    _write_zip(path, pl.DataFrame({"DIVISION": list(regions)}), shapes, "MultiPolygon", "EPSG:5070")
+    _write_zip(path, pl.DataFrame({column: list(regions)}), shapes, "MultiPolygon", "EPSG:5070")
 
 
 def write_mtbs(path: Path, fires: pl.DataFrame) -> None:

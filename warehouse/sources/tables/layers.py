@@ -156,8 +156,11 @@ def _parquet(path: Path, file: File) -> Layer:
 def _workbook(path: Path, file: File, is_known: IsKnown) -> list[Layer]:
     try:
         with path.open("rb") as stream:
-            book = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
-        cells = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+            book = CalamineWorkbook.from_filelike(stream)
+        cells = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in book.sheet_names
+        }
     except CalamineError as error:
         raise InputError(f"{file}: the workbook cannot be read ({error}). Save it again, with no password.") from None
     return [_worksheet(file, name, rows, is_known) for name, rows in cells.items() if rows]

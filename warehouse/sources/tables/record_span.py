@@ -55,11 +55,13 @@ def complete_span(
     `sizes` says which are the fires that the models use. `mapped_through` is the year that a replay was cut at.
     """
     is_counted = pl.col("fire_type").is_in(sizes.fire_types) & (pl.col("area_ha") > sizes.large_fire_ha)
-    first, last = (day.replace(day=1) for day in fires["ignition_date"].sort()[[0, -1]])
+    first = fires["ignition_date"].sort()[0].replace(day=1)
     counts = dict(fires.group_by(_YEAR).len().rows())
     usual = float(np.median(list(counts.values())))
     is_judged = usual >= BUSY_YEAR_FIRES and not trust.fires_have_no_gaps
-    last_full = max(year for year in counts if counts[year] >= THIN_LAST_SHARE * usual) if is_judged else last.year
+    last_full = max(year for year in counts if counts[year] >= THIN_LAST_SHARE * usual) if is_judged else max(counts)
+    # A fire long after the last full year has a mistyped date.
+    last = fires.filter(last_full + 3 >= _YEAR)["ignition_date"].sort()[-1].replace(day=1)
     last_year, reason = _last_year(last, last_full, complete_through, mapped_through)
     if last_full < last_year:
         last_year, reason = last_full, f"later years each have under a third of the usual {usual:.0f} fires"
@@ -85,9 +87,9 @@ def _last_year(last: date, last_full: int, complete_through: int | None, mapped_
     if mapped_through is not None and mapped_through <= (complete_through or last.year):
         return mapped_through, "later fires were not yet mapped"
     if complete_through is None:
-        # The year before one that has hardly begun is still being mapped.
+        # Where the last two years have hardly been begun, the one before them is still being mapped.
         reason = "its last years count as unfinished unless `fires_complete_through` is set"
-        return min(last.year - UNFINISHED_YEARS, last_full - 1), reason
+        return last.year - UNFINISHED_YEARS - (last_full <= last.year - 2), reason
     if complete_through > last.year:
         raise InputError(
             f"`fire.fires_complete_through` is {complete_through}, but the last fire of `fire.fires` is in "

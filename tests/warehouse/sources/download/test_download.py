@@ -10,10 +10,10 @@ from types import SimpleNamespace
 import pytest
 from rich.console import Console
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import InputError, SourceFailed
 from firehorizon.warehouse.sources.download import download as downloading
 from firehorizon.warehouse.sources.download import kept_copies, transfer
-from firehorizon.warehouse.sources.download.notice import download_notice
+from firehorizon.warehouse.sources.download.notice import download_notice, outstanding
 from firehorizon.warehouse.sources.download.options import PublicSource
 from tests.loopback import HTML_PAGE, Reply, cut, dead_address, hosting
 
@@ -78,7 +78,7 @@ def test_a_mirror_that_is_down_is_not_waited_for_again(site):
 
 def test_pauses_grow_and_the_error_names_setting_file_cause_and_mend(site):
     site.host.faults = [("^/a/", Reply(status=404))] + [("^/b/", Reply(status=503))] * 5
-    with pytest.raises(InputError, match=r"vpd\.sst: sst\.mnmean\.nc .*404.*503.*`mirrors`"):
+    with pytest.raises(SourceFailed, match=r"vpd\.sst: sst\.mnmean\.nc .*404.*503.*`mirrors`"):
         site.get()
     assert site.slept == [1, 2, 4, 8] and site.statuses() == [404] + [503] * 5
     assert not site.file.exists()
@@ -150,7 +150,7 @@ def test_a_corrected_recent_year_is_fetched_again_until_it_is_final(site):
     site.body, site.now = NEW, datetime(2027, 4, 2, tzinfo=UTC)
     after = site.get(**GRIDMET)
     assert after[0] == before[0] and after[1]["sha256"] == hashlib.sha256(NEW).hexdigest()
-    site.now += timedelta(days=2)
+    site.now += timedelta(days=14)
     site.get(**GRIDMET)
     assert [request.path[-11:] for request in site.host.requests] == ["vpd_2027.nc"]
 
@@ -160,11 +160,41 @@ def test_a_failed_refresh_keeps_the_last_good_copy_and_says_so(site, fault):
     rows = site.get()
     site.body, site.host.faults = NEW, [("", fault)] * 4
     site.now += timedelta(days=2)
-    assert site.get() == rows and site.file.read_bytes() == OLD
+    assert site.get() == [rows[0] | {"stale_reason": site.said[-1]}] and site.file.read_bytes() == OLD
     assert site.said[-1].startswith("Could not refresh sst.mnmean.nc, so the copy of 2027-01-02 is used.")
     site.host.faults = []
-    site.get()
-    assert site.file.read_bytes() == NEW
+    assert site.get()[0]["stale_reason"] is None and site.file.read_bytes() == NEW
+
+
+def test_a_first_run_does_without_a_corrupt_newest_year_but_not_an_earlier_one(site):
+    site.host.faults = [("2026", HTML_PAGE)] * 2
+    [row] = site.get(**GRIDMET, attempts=1)
+    assert row["path"].endswith("vpd_2025.nc") and "ends a year early, since vpd_2026.nc" in row["stale_reason"]
+    site.host.faults = [("2024", HTML_PAGE)] * 2
+    with pytest.raises(SourceFailed, match="vpd_2024"):
+        site.get(**GRIDMET | {"first_year": 2024}, attempts=1)
+
+
+def test_gridmet_is_asked_again_when_a_month_has_ended_rather_than_every_day(site):
+    site.now, site.body, asked = datetime(2026, 6, 25, tzinfo=UTC), b"05 months ", []
+    for _ in range(30):
+        site.body = b"06 months " if site.now >= datetime(2026, 7, 6, tzinfo=UTC) else site.body
+        site.get(**GRIDMET)
+        asked += [f"{site.now:%m-%d}"] if site.statuses() else []
+        site.now += timedelta(days=1)
+    assert asked == ["06-25", "07-05", "07-06", "07-20"]
+
+
+def test_a_proxy_of_any_kind_gives_a_message(site, monkeypatch):
+    monkeypatch.setenv("no_proxy", "")
+    with dead_address() as nowhere:
+        monkeypatch.setenv("http_proxy", nowhere.replace("http", "socks5"))
+        with pytest.raises(SourceFailed, match="refused"):
+            site.get(attempts=1)
+        monkeypatch.setenv("http_proxy", nowhere.replace("http://", "socks4://me:secret@"))
+        with pytest.raises(InputError, match="must start with") as error:
+            site.get()
+    assert "secret" not in str(error.value)
 
 
 def test_a_past_year_must_be_whole(site):
@@ -181,12 +211,14 @@ def test_a_damaged_copy_is_replaced(site):
 
 
 def test_the_notice_counts_what_is_still_to_come(site, tmp_path):
-    named = ["mine.nc", site.wanted(), site.wanted(), site.wanted(**GRIDMET)]
-    assert download_notice(named, tmp_path).endswith("3 files, about 280.0 MB (gridmet 190.0 MB, ersst 90.0 MB).")
+    named = [site.wanted(), site.wanted(), site.wanted(**GRIDMET)]
+    assert download_notice(*outstanding(named, tmp_path)).endswith(
+        "3 files, about 280.0 MB (gridmet 190.0 MB, ersst 90.0 MB)."
+    )
     site.get(), site.get(**GRIDMET)
-    assert download_notice(named, tmp_path) is None
+    assert download_notice(*outstanding(named, tmp_path)) is None
     site.now += timedelta(days=2)
-    assert download_notice(named, tmp_path).startswith("To refresh if changed: 2 files")
+    assert download_notice(*outstanding(named, tmp_path)).startswith("To refresh if changed: 1 file")
 
 
 @pytest.mark.parametrize("is_terminal", [True, False])

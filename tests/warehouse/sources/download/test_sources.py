@@ -1,9 +1,11 @@
 """What the settings ask of each source, and downloads vetted by the real readers."""
 
 import json
+import re
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
+import shapely
 
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration.settings import load
@@ -11,6 +13,7 @@ from firehorizon.warehouse.sources.download import gacc, kept_copies, providers
 from firehorizon.warehouse.sources.download.options import PublicSource
 from firehorizon.warehouse.sources.download.presets import preset_text
 from firehorizon.warehouse.sources.download.providers import remotes
+from firehorizon.warehouse.sources.download.thinning import fit_to
 from firehorizon.warehouse.sources.inputs import list_files
 from tests.loopback import Reply, hosting
 from tests.public_hosts import CENTERS, PublicHosts
@@ -28,6 +31,7 @@ TODAY = date(2027, 1, 2)
         ('source = "gridmet", variables = ["../x"]', "needs `variables`"),
         ('source = "gridmet", variables = ["vpd"], first_year = 1950', "from 1979"),
         ('source = "maca", variables = ["pr"], models = ["../x"]', "models"),
+        ('source = "maca", variables = ["pr"], stride = "fit"', "is for gridmet"),
         ('source = "ersst", mirrors = ["/data"]', "URL"),
         ('source = "ersst", mirrors = ["http://me:secret@127.0.0.1/"]', "user name or password"),
     ],
@@ -46,6 +50,32 @@ def test_a_preset_is_valid_as_written_and_only_live_corrects_bias(tmp_path, name
     assert load(tmp_path / "s.toml").fire.bias_correction == (name == "live")
 
 
+@pytest.mark.parametrize(("has_projections", "most_gb"), [(False, 2), (True, 5)])
+def test_the_live_preset_is_light_and_projections_are_one_flag(tmp_path, has_projections, most_gb):
+    (tmp_path / "s.toml").write_text(text := preset_text("live", has_projections))
+    assert most_gb - 1 < float(re.search(r"downloads [\d,]+ files, about ([\d.]+) GB", text)[1]) < most_gb
+    assert bool(load(tmp_path / "s.toml").fire.climate_models) == has_projections
+
+
+@pytest.mark.parametrize(
+    ("boxes", "stride", "box"),
+    [
+        ([(-124, 26, -100, 49), (-100, 26, -68, 49), (-165, 56, -164.9, 56.1)], 12, None),
+        ([(-124, 26, -68, 49), (-118, 34, -117.4, 34.5)], 6, None),
+        ([(-124, 33, -114.5, 42)], 4, (-124.8, 32, -114, 43)),
+        ([(-120.2, 38.8, -119.9, 39.3)], 1, (-121, 38, -119, 40)),
+    ],
+    ids=["halves, and a speck in Alaska", "a small area too", "a state", "a county"],
+)
+def test_gridmet_is_thinned_only_as_far_as_the_regions_allow(boxes, stride, box):
+    wanted = PublicSource(source="gridmet", variables=["pr"], stride="fit")
+    fitted = fit_to(wanted, [shapely.box(*edges) for edges in boxes])
+    assert (fitted.stride, fitted.box) == (stride, box)
+    first = remotes(fitted, TODAY)[0]
+    assert f"horizStride={stride}&" in first.suffix and ("north=" in first.suffix) == bool(box)
+    assert first.bytes <= remotes(wanted, TODAY)[0].bytes or stride == 6
+
+
 def test_a_source_of_other_data_is_refused_before_any_download(tmp_path):
     with pytest.raises(InputError, match=r"vpd\.sst: the source mtbs holds no such data\. Use ersst"):
         list_files([PublicSource(source="mtbs")], "vpd.sst", tmp_path, print)
@@ -62,9 +92,10 @@ def test_a_year_of_gridmet_is_asked_for_once_it_holds_a_whole_month(today, year)
     assert remotes(PublicSource(source="gridmet", variables=["vpd"]), today)[-1].suffix.endswith(f"/vpd/vpd_{year}.nc")
 
 
-def test_daily_maca_comes_in_short_requests_that_cover_each_run_once():
-    files = remotes(PublicSource(source="maca", variables=["uas"]), TODAY)
-    assert max(file.months for file in files) == 120
+@pytest.mark.parametrize(("variable", "months"), [("uas", 12), ("pr", 120)])
+def test_maca_comes_in_short_requests_that_cover_each_run_once(variable, months):
+    files = remotes(PublicSource(source="maca", variables=[variable]), TODAY)
+    assert max(file.months for file in files) == months
     assert sum(file.months for file in files) == 13 * (672 + 2 * 1128)
     assert all(("r6i1p1" in file.suffix) == ("_CCSM4_" in file.suffix) for file in files)
 
@@ -100,12 +131,13 @@ def test_zeros_sent_as_a_refresh_never_replace_a_good_year(tmp_path, monkeypatch
     clock, said = [datetime(2027, 1, 2, tzinfo=UTC)], []
     monkeypatch.setattr(kept_copies, "now", lambda: clock[0])
     with hosting(hosts) as host:
-        keys = {"variables": ["pr", "tmmx"], "first_year": 2026, "stride": stride, "attempts": 1}
+        keys = {"variables": ["pr", "tmmx"], "first_year": 2026, "stride": stride, "attempts": 1, "refresh_hours": 24}
         named = [PublicSource(source="gridmet", mirrors=[f"{host.url}/gridmet"], **keys)]
         good = list_files(named, "fire.weather", tmp_path, said.append)
         clock[0] += timedelta(days=2)
         host.faults = [("", hosts.zeroed)] * 2
-        assert list_files(named, "fire.weather", tmp_path, said.append) == good
+        kept = list_files(named, "fire.weather", tmp_path, said.append)
+    assert kept == [row | {"stale_reason": reason} for row, reason in zip(good, said[2:], strict=True)]
     assert [line.partition(",")[0] for line in said[2:]] == [f"Could not refresh {v}_2026.nc" for v in ("pr", "tmmx")]
 
 

@@ -72,12 +72,21 @@ def test_mtbs_of_june_2026_is_complete_through_2023(through):
     assert span(record(yearly)) == (1984, 2023)
 
 
+@pytest.mark.parametrize("through", [None, 2026])
+def test_thin_last_years_are_unfinished_whatever_the_setting(through):
+    assert span(record(steady(120, last=2023) | {2024: 30, 2025: 9, 2026: 1}), through) == (1984, 2023)
+
+
+def test_a_quiet_area_may_have_years_without_fire():
+    assert span(record(dict.fromkeys(range(1984, 2023, 3), 1))) == (1984, 2018)
+
+
 def test_a_quiet_year_is_not_taken_for_an_unfinished_one():
     assert span(record(steady(450) | {2018: 180}, steady(150) | {2018: 50}), 2018) == (1984, 2018)
 
 
 def test_a_stray_date_does_not_stretch_the_record():
-    assert span(record({1969: 2} | steady(100, 2013, 2024) | {2091: 1})) == (2013, 2023)
+    assert span(record({1969: 2} | steady(100, 2013, 2024) | {2091: 1})) == (2013, 2022)
 
 
 @pytest.mark.parametrize(
