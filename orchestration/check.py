@@ -56,7 +56,8 @@ def before_downloads(settings: Settings, cache: Path, say: Say) -> None:
     from firehorizon.warehouse.sources.download.probe import probe
 
     for setting, own in entries.items():
-        list(_own_files(settings, setting, own, cache))
+        if not settings.as_of:  # What came after a replay's month may not stop it.
+            list(_own_files(settings, setting, own, cache))
     answers = probe([copy.wanted for copy in missing])
     for setting, wanted in sources:
         if wanted in answers and not answers[wanted].mirror:
@@ -77,6 +78,7 @@ def _public_sources(entries: dict[str, list[Entry]], only: str = "") -> list[tup
 
 
 def _own_files(settings: Settings, setting: str, entries: list[Entry], cache: Path) -> Iterator[str]:
-    from firehorizon.warehouse.sources.inspection import describe_own_files
+    if any(isinstance(location(entry), str) for entry in entries):
+        from firehorizon.warehouse.sources.inspection import describe_own_files
 
-    return describe_own_files(getattr(settings, setting.partition(".")[0]), setting, entries, cache)
+        yield from describe_own_files(getattr(settings, setting.partition(".")[0]), setting, entries, cache)

@@ -19,8 +19,6 @@ from firehorizon.warehouse.sources.tables.record_span import complete_span
 def describe_own_files(section: Any, setting: str, entries: list[Entry], cache: Path) -> Iterator[str]:
     """Lines on one input of `section`, the settings' `[vpd]` or `[fire]`. Raises an `InputError` as loading would."""
     own = [(entry, named) for entry in entries if isinstance(named := location(entry), str)]
-    if not own:
-        return
     files = [
         File(path, "", number, notes(entry).get("layer"))
         for number, (entry, pattern) in enumerate(own)

@@ -1,23 +1,33 @@
-"""Both presets, from an empty folder to a published warehouse, against hosts that misbehave."""
+"""The presets on the loopback interface: `live` to a published warehouse, and both with each source failing in turn."""
 
 import os
 import re
+import shutil
 from datetime import date, timedelta
+from functools import cache
+from itertools import takewhile
 from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 import pytest
 
+from firehorizon.models.errors import InputError
+from firehorizon.orchestration.check import check_inputs
 from firehorizon.orchestration.freshness import input_locations
+from firehorizon.orchestration.project import Project
 from firehorizon.orchestration.settings import load
+from firehorizon.warehouse.release.folder import Folder
 from firehorizon.warehouse.sources.download import kept_copies
+from firehorizon.warehouse.sources.download.presets import preset_text
 from firehorizon.warehouse.sources.sample.world import as_rows
 from tests.loopback import HTML_PAGE, Reply, cut, dead_address, hosting
-from tests.public_hosts import DIVISIONS, PublicHosts
-from tests.support import Warehouse, firehorizon
+from tests.public_hosts import ECOREGIONS, PublicHosts
+from tests.support import Warehouse, build, firehorizon
 
-TOO_MANY = Reply(status=429, headers={"Retry-After": "1"})
+pytestmark = pytest.mark.slow
+TODAY = kept_copies.now().date()
+# Fewer and longer files, and quick models.
 QUICK = {
     'validations = ["paper", "cross_validated", "real_time"]': "",
     "[vpd]\n": """[vpd]
@@ -37,89 +47,191 @@ projection_draws = 100
 rolling_blocks = 1
 outlook_refit_years = 10
 """,
-    'source = "maca"': 'source = "maca", models = ["CCSM4"]',
-    "first_year = 1958": "first_year = 1992",
+    'source = "maca"': 'source = "maca", models = ["CCSM4"], scenarios = ["rcp85"], span_years = 50',
     'variables = ["vpd"]': 'variables = ["vpd"], first_year = 1996',
+    "first_year = 1958": "first_year = 2019",
+    '"sph", "vs"], first_year = 1982, last_year': '"sph", "vs"], first_year = 2019, last_year',
+    ', "sph", "vs"], first_year = 1982': "], first_year = 1992",
+    ', "huss", "was"]': "]",
 }
 
 
-def point_at(url, settings):
-    """Send every source to the loopback server, first by a path where it has nothing, and cut the work."""
-    text = re.sub(r'source = "(\w+)"', rf'\g<0>, mirrors = ["{url}/moved", "{url}/\1"]', settings.read_text())
+def point_at(url, settings, text):
+    """Write settings that ask the loopback server for every source, first at a path where it has nothing."""
+    text = re.sub(
+        r'source = "(\w+)"', rf'\g<0>, attempts = 1, mirrors = ["{url}/moved", "{url}/\1", "{url}/\1/"]', text
+    )
     for old, new in QUICK.items():
         text = text.replace(old, new)
     settings.write_text(text)
     named = [source for sources in input_locations(load(settings)).values() for source in sources]
     assert all(mirror.startswith("http://127.0.0.1:") for source in named for mirror in source.mirrors)
+    return settings
 
 
-@pytest.fixture(scope="module", params=["live", "paper"])
-def published(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp(request.param)
-    hosts = PublicHosts(tmp_path_factory.mktemp("hosts"), kept_copies.now().date())
-    with hosting(hosts) as host, dead_address() as nowhere:
-        host.faults = [
-            ("^/ersst", cut),
-            ("^/mtbs", TOO_MANY),
-            ("^/bailey", HTML_PAGE),
-            ("^/gacc", Reply(b'{"error": {"code": 500}}')),
-            ("^/gridmet.*pr_2000", hosts.zeroed),
-            ("^/maca.*tasmax.*rcp85", hosts.zeroed),
-            ("^/(cpc_soil|jra55)", HTML_PAGE),
-        ]
-        firehorizon("init", "--preset", request.param, cwd=folder)
-        written = (folder / "firehorizon.toml").read_text()
-        point_at(host.url, folder / "firehorizon.toml")
-        # Any address but the loopback's would end at a closed port of our own.
-        environment = os.environ | {"https_proxy": nowhere, "http_proxy": nowhere, "no_proxy": "127.0.0.1"}
-        warehouse = Warehouse(folder / "out", firehorizon("run", "--out", "out", cwd=folder, env=environment).stdout)
-    return SimpleNamespace(name=request.param, written=written, host=host, hosts=hosts, warehouse=warehouse)
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The hosts. A path that starts with one of `site.down` is not found."""
+    hosts = PublicHosts(tmp_path_factory.mktemp("hosts"), TODAY)
+    site, serve = SimpleNamespace(hosts=hosts, down=()), cache(hosts)
+    with hosting(lambda path: Reply(status=404) if path.startswith(site.down) else serve(path)) as host:
+        with dead_address() as nowhere:
+            # Any address but the loopback's would end at a closed port of our own.
+            site.environment = os.environ | {"https_proxy": nowhere, "http_proxy": nowhere, "no_proxy": "127.0.0.1"}
+            site.host = host
+            yield site
 
 
-def test_the_download_size_is_stated_first(published):
-    assert re.search(r"The first run downloads \d+ files, about [\d.]+ GB", published.written)
-    assert re.match(r"To download into .*: \d+ files, about [\d.]+ GB", published.warehouse.printed)
+@pytest.fixture(scope="module")
+def live(site, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("live")
+    firehorizon("init", "--projections", cwd=folder)
+    written = (settings := folder / "firehorizon.toml").read_text()
+    point_at(site.host.url, settings, written)
+    site.host.requests.clear()
+    site.host.faults = [
+        *[("^/ersst", cut)] * 2,
+        *[("^/mtbs", Reply(status=429))] * 3,
+        ("^/gacc", Reply(b'{"error": {"code": 500}}')),
+        ("^/gridmet.*pr_1979.*start=2000", site.hosts.zeroed),
+        ("^/maca.*tasmax.*rcp85", site.hosts.zeroed),
+        ("^/cpc_soil", HTML_PAGE),
+    ]
+    printed = firehorizon("run", "--out", "out", cwd=folder, env=site.environment).stdout
+    asked = [*site.host.requests]
+    return SimpleNamespace(settings=settings, asked=asked, warehouse=Warehouse(folder / "out", printed))
 
 
-def test_every_fault_was_met_and_survived(published):
-    assert published.host.faults == []
-    assert {206, 404, 429} <= {request.status for request in published.host.requests}
-    assert published.warehouse.printed.count("the reply was refused") == 5
+def test_the_size_is_stated_and_every_source_is_tried_before_any_bulk_download(site, live):
+    lines = live.warehouse.printed.splitlines()
+    assert re.match(r"To download into .*: \d+ files, about [\d.]+ GB", lines[0])
+    assert re.match(r"fire.fires: The source mtbs cannot be downloaded.*429", lines[1])
+
+    def is_small(request):
+        return request.headers.get("Range") == "bytes=0-2047" or re.search("end=....-01-", request.path)
+
+    first = {request.path.split("/")[1] for request in takewhile(is_small, live.asked)}
+    assert first == {"moved", "ersst", "cpc_soil", "gridmet", "gacc", "ecoregions", "mtbs", "maca"}
+    assert site.host.faults == []
 
 
-def test_each_file_is_credited(published):
-    sources = published.warehouse.sql("FROM meta_sources")
-    own = {"live": {"cpc_soil"}, "paper": {"jra55"}}[published.name]
-    assert set(sources["source"]) == {"ersst", "gridmet", "maca", "mtbs", "bailey", "gacc", *own}
+def test_each_file_is_credited(live):
+    sources = live.warehouse.sql("FROM meta_sources")
+    assert set(sources["source"]) == {"ersst", "cpc_soil", "gridmet", "maca", "mtbs", "ecoregions", "gacc"}
     assert sources.select("url", "licence", "citation").null_count().sum_horizontal().item() == 0
+    assert sources["stale_reason"].is_null().all()
 
 
-def test_the_weather_is_what_was_served_and_none_of_the_zeros(published):
-    world = published.hosts.world
+def test_the_weather_is_what_was_served_and_none_of_the_zeros(site, live):
+    world = site.hosts.world
+    names = [name.replace("Rockies", "Rockies (Ecoregion)") for name in ECOREGIONS]
     served = as_rows(world.regional(world.observed)).with_columns(
-        pl.col("region").replace(list(world.fire_regions), DIVISIONS)
+        pl.col("region").replace(list(world.fire_regions), names)
     )
-    both = published.warehouse.sql("FROM weather_monthly").join(served, on=["region", "month"])
-    assert len(both) >= 3 * 12 * 40
+    both = live.warehouse.sql("FROM weather_monthly").join(served, on=["region", "month"])
+    assert len(both) >= 3 * 12 * 34
     np.testing.assert_allclose(both["tas_c"], both["tas_c_right"], atol=0.05)
     np.testing.assert_allclose(both["pr_mm"], both["pr_mm_right"], atol=1)
-    climate = published.warehouse.sql("FROM climate_monthly")
-    assert climate["tas_c"].min() > -15
-    assert climate["wind_max_m_per_s"].is_not_null().all() == (published.name == "paper")
+    assert live.warehouse.sql("FROM climate_monthly")["tas_c"].min() > -15
 
 
-def test_the_forecast_starts_from_the_last_whole_season_in_every_area_but_alaska(published):
-    last_month = (published.hosts.today - timedelta(days=35)).replace(day=1)
-    start = (last_month - timedelta(days=1)).replace(day=1) if published.name == "live" else date(2021, 11, 1)
-    forecast = published.warehouse.sql("FROM vpd_forecast")
-    assert set(forecast["init_month"]) == {start}
-    assert forecast["region"].n_unique() == 9 + 2 and "Western US" in forecast["region"]
-    assert published.warehouse.sql("SELECT region FROM vpd_regions WHERE NOT is_included").item() == "Alaska"
+def test_every_area_but_alaska_has_current_outlooks_and_a_projection(live):
+    last_month = (TODAY - timedelta(days=35)).replace(day=1)
+    forecast = live.warehouse.sql("FROM vpd_forecast")
+    assert set(forecast["init_month"]) == {(last_month - timedelta(days=1)).replace(day=1)}
+    assert forecast["region"].n_unique() == 9 + 2 + 3 and "Western US" in forecast["region"]
+    assert live.warehouse.sql("SELECT region FROM vpd_regions WHERE NOT is_included").item() == "Alaska"
+    assert live.warehouse.sql("SELECT min(valid_month) FROM vlf_outlook").item() > last_month
+    for table in ("vlf_outlook", "vlf_projection"):
+        regions = live.warehouse.sql(f"SELECT DISTINCT region_set, region FROM {table} WHERE region <> 'All regions'")
+        assert dict(regions["region_set"].value_counts().rows()) == {"Ecoregion": 3, "GACC": 9}
 
 
-def test_fire_is_projected_by_division_and_in_the_live_preset_by_gacc_too(published):
-    projected = published.warehouse.sql("SELECT DISTINCT region_set, region, scenario FROM vlf_projection")
-    by_set = {"Bailey division": 3 * 2} | ({"GACC": 9 * 2} if published.name == "live" else {})
-    assert dict(projected["region_set"].value_counts().rows()) == by_set
-    in_alaska = "FROM fire_record_regions JOIN fire_records USING (fire_id) WHERE lat > 50 AND region = $region"
-    assert published.warehouse.sql(in_alaska, region=DIVISIONS[0]).is_empty()
+def left_out_without(site, source, settings, out, wanted, tmp_path):
+    """Which of the wanted tables cannot be built in a copy of `out`, when a source is down and was never downloaded."""
+    folder = Folder(shutil.copytree(out, tmp_path / "out", symlinks=True))
+    shutil.rmtree(folder.cache / "downloads" / source)
+    site.down = (f"/{source}",)
+    try:
+        tables = Project(load(settings), folder).build(wanted, lambda message: None)
+    finally:
+        site.down = ()
+    absent = {name for name in wanted if tables[name].why_absent}
+    assert all(tables[name].is_source_failure and "404" in tables[name].why_absent for name in absent)
+    return absent
+
+
+DRYNESS, FIRE, PROJECTION = LIVE = ("vpd_forecast", "vlf_outlook", "climate_predictors")
+
+
+@pytest.mark.parametrize(
+    ("source", "lost"),
+    [
+        ("ersst", {DRYNESS}),
+        ("cpc_soil", {DRYNESS}),
+        ("mtbs", {FIRE}),
+        ("maca", {PROJECTION}),
+        *((source, {*LIVE}) for source in ("gridmet", "gacc", "ecoregions")),
+    ],
+)
+def test_in_the_live_preset_a_source_that_fails_costs_only_what_needs_it(site, live, tmp_path, source, lost):
+    assert left_out_without(site, source, live.settings, live.warehouse.out, LIVE, tmp_path) == lost
+
+
+PAPER = ("sst_grid", "vpd_grid", "large_fires", "weather_monthly", "climate_monthly")
+
+
+@pytest.fixture(scope="module")
+def paper(site, tmp_path_factory):
+    """As far as the loaded tables: the models that follow are those of `live`."""
+    folder = tmp_path_factory.mktemp("paper")
+    settings = point_at(site.host.url, folder / "firehorizon.toml", preset_text("paper"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "127.0.0.1")
+        tables = build(settings, folder / "out", *PAPER)
+    return SimpleNamespace(settings=settings, out=folder / "out", tables=tables)
+
+
+def test_the_paper_preset_loads_its_own_years_daily_wind_and_no_alaska(paper):
+    assert paper.tables["vpd_grid"]["month"].max() == paper.tables["large_fires"]["month"].max().replace(month=12)
+    assert paper.tables["vpd_grid"]["month"].max() == date(2021, 12, 1)
+    assert paper.tables["climate_monthly"]["wind_max_m_per_s"].is_not_null().all()
+    assert paper.tables["fire_records"].join(paper.tables["large_fires"], on="fire_id")["lat"].max() < 50
+
+
+@pytest.mark.parametrize(
+    ("source", "lost"),
+    [
+        ("ersst", PAPER[:2]),
+        ("jra55", PAPER[:2]),
+        ("gacc", ["vpd_grid"]),
+        ("mtbs", ["large_fires"]),
+        ("maca", ["climate_monthly"]),
+        ("gridmet", PAPER[2:]),
+        ("bailey", PAPER[2:]),
+    ],
+)
+def test_in_the_paper_preset_a_source_that_fails_costs_only_what_needs_it(site, paper, tmp_path, source, lost):
+    assert left_out_without(site, source, paper.settings, paper.out, PAPER, tmp_path) == {*lost}
+
+
+def test_check_names_each_source_that_fails_and_downloads_nothing(site, tmp_path):
+    text = preset_text("live", has_projections=True).replace("  # { path", "  { path")
+    settings, said = point_at(site.host.url, tmp_path / "s.toml", text), []
+    check_inputs(settings, said.append)
+    assert sum("answers at" in line for line in said) == 14 and "/moved: HTTP 404" in said[1]
+    site.host.faults = [("^/psa", Reply(b'{"error": {"code": 400}}')), ("^/ersst", HTML_PAGE)] * 2
+    with pytest.raises(InputError, match=r"^vpd\.sst, vpd\.regions, fire\.regions cannot be used"):
+        check_inputs(settings, said.append)
+    assert "something other than data" in "".join(said) and [*tmp_path.iterdir()] == [settings]
+
+
+def test_psas_and_states_are_one_line_away(site, tmp_path):
+    settings = point_at(site.host.url, tmp_path / "s.toml", preset_text("live").replace("  # { path", "  { path"))
+    placed = build(settings, tmp_path / "out", "fire_record_regions")["fire_record_regions"].drop_nulls("region")
+    assert dict(placed.group_by("region_set").agg(pl.col("region").n_unique()).rows()) == {
+        "GACC": 10,
+        "Ecoregion": 3,
+        "PSA": 3,
+        "State": 3,
+    }
