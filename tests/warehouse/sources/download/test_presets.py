@@ -74,12 +74,14 @@ def site(tmp_path_factory):
     """The hosts. A path that starts with one of `site.down` is not found."""
     hosts = PublicHosts(tmp_path_factory.mktemp("hosts"), TODAY)
     site, serve = SimpleNamespace(hosts=hosts, down=()), cache(hosts)
-    with hosting(lambda path: Reply(status=404) if path.startswith(site.down) else serve(path)) as host:
-        with dead_address() as nowhere:
-            # Any address but the loopback's would end at a closed port of our own.
-            site.environment = os.environ | {"https_proxy": nowhere, "http_proxy": nowhere, "no_proxy": "127.0.0.1"}
-            site.host = host
-            yield site
+
+    def reply(path):
+        return Reply(status=404) if path.startswith(site.down) else serve(path)
+
+    with hosting(reply) as site.host, dead_address() as nowhere:
+        # Any address but the loopback's would end at a closed port of our own.
+        site.environment = os.environ | {"https_proxy": nowhere, "http_proxy": nowhere, "no_proxy": "127.0.0.1"}
+        yield site
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +92,8 @@ def live(site, tmp_path_factory):
     point_at(site.host.url, settings, written)
     site.host.requests.clear()
     site.host.faults = [
-        *[("^/ersst", cut)] * 2,
+        ("^/ersst", lambda reply: reply),  # The trial passes, and the download is cut.
+        ("^/ersst", cut),
         *[("^/mtbs", Reply(status=429))] * 3,
         ("^/gacc", Reply(b'{"error": {"code": 500}}')),
         ("^/gridmet.*pr_1979.*start=2000", site.hosts.zeroed),
@@ -202,7 +205,7 @@ def test_the_paper_preset_loads_its_own_years_daily_wind_and_no_alaska(paper):
 @pytest.mark.parametrize(
     ("source", "lost"),
     [
-        ("ersst", PAPER[:2]),
+        ("ersst", ["sst_grid"]),
         ("jra55", PAPER[:2]),
         ("gacc", ["vpd_grid"]),
         ("mtbs", ["large_fires"]),
