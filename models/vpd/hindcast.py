@@ -1,6 +1,6 @@
 """Forecasts of the past by any VPD model, each from a fit that has not seen what it forecasts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -64,7 +64,8 @@ def over_validation(
     return joined.assign_coords(validation=validation, region=observations.region_names)
 
 
-def regional_rows(hindcasts: xr.Dataset) -> xr.Dataset:
-    """The regional part of the result of `hindcast`, where there is an observation to verify it."""
-    rows = hindcasts.drop_dims("cell")
-    return rows.where(rows["observed_anomaly_hpa"].notnull())
+def regional_rows(hindcasts: Iterable[xr.Dataset]) -> Iterator[xr.Dataset]:
+    """The regional hindcasts that have an observation, one model and validation at a time, in order of their names."""
+    pieces = [found.sel(model=model) for found in hindcasts for model in found["model"].values]
+    for piece in sorted(pieces, key=lambda piece: (piece["model"].item(), piece["validation"].item())):
+        yield piece.where(piece["observed_anomaly_hpa"].notnull())

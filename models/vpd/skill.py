@@ -13,6 +13,7 @@ from firehorizon.models.vpd.observations import SEASONS, Observations
 from firehorizon.models.vpd.options import ValidationOptions
 
 MIN_CASES = 3
+_SEASONS = [*SEASONS, "ALL"]
 
 type Scores = dict[str, np.ndarray]
 
@@ -20,8 +21,13 @@ type Scores = dict[str, np.ndarray]
 def score(
     hindcasts: xr.Dataset, observations: Observations, options: ValidationOptions, seed: int
 ) -> tuple[xr.Dataset, list[xr.Dataset]]:
-    """Score the result of `hindcast` by lead and season: by region and, in the first validation only, by cell."""
-    is_mapped = hindcasts["validation"].item() == options.validations[0]
+    """Score the result of `hindcast` by lead and season: by region and, in the first validation only, by cell.
+
+    Resampling every cell's correlation is most of the work, so single seasons get it only where figures and marts look.
+    """
+    validation = hindcasts["validation"].item()
+    is_mapped = validation == options.validations[0]
+    bounds_seasons = is_mapped or validation == min(set(options.validations) - {"paper"}, default=None)
     cells = np.flatnonzero(observations.region_shares.any(axis=1) | is_mapped)
     shares = observations.region_shares[cells]
     valid = hindcasts["valid_month"].values
@@ -34,14 +40,15 @@ def score(
         observed = hindcasts["observed"].values[:, lead].take(cells, axis=1)
         season = calendar_index(valid[:, lead])
         scores = []
-        for is_chosen in [*(season == index for index in range(12)), True]:
+        for index, name in enumerate(_SEASONS):
+            is_chosen = (season == index) | (name == "ALL")
             group = np.where(is_chosen & is_verified[:, lead], year[:, lead], -1)
             yearly = moments(forecast, observed, group, resamples.years)
-            scores.append(_score_cases(yearly, resamples, shares, options.confidence))
+            scores.append(_score_cases(yearly, resamples, shares, options.confidence, bounds_seasons or name == "ALL"))
         return scores
 
     by_lead = thread_map(score_lead, range(valid.shape[1]))
-    labels = hindcasts.drop_dims(["init_month", "cell", "region"]).assign_coords(season=[*SEASONS, "ALL"])
+    labels = hindcasts.drop_dims(["init_month", "cell", "region"]).assign_coords(season=_SEASONS)
 
     def table(side: int, dim: str) -> xr.Dataset:
         dims = ("lead_months", "season", "model", dim)
@@ -53,7 +60,9 @@ def score(
     return regional, [table(1, "cell").assign_coords(position)] if is_mapped else []
 
 
-def _score_cases(yearly: Moments, resamples: Resamples, shares: np.ndarray, confidence: float) -> tuple[Scores, Scores]:
+def _score_cases(
+    yearly: Moments, resamples: Resamples, shares: np.ndarray, confidence: float, bounds_acc: bool
+) -> tuple[Scores, Scores]:
     """Scores by `(model, region)` and by `(model, cell)`; NaN where the observations do not vary."""
     pooled = yearly.pooled()
     variance = pooled.variance[0] if pooled.cases >= MIN_CASES else np.full(len(shares), np.nan)
@@ -63,13 +72,11 @@ def _score_cases(yearly: Moments, resamples: Resamples, shares: np.ndarray, conf
     def regional(values: np.ndarray) -> np.ndarray:
         return np.nan_to_num(values) @ shares
 
-    resampled_acc, failures = resamples.mean_acc(yearly, shares)
-    acc_low, acc_high = np.clip(bounds(resampled_acc, confidence), -1, 1)
     ratio, ratio_low, ratio_high = _error_ratio(yearly, resamples, shares, confidence)
     by_region = {
         "acc": np.clip(regional(pooled.acc), -1, 1),
-        "acc_low": acc_low,
-        "acc_high": acc_high,
+        "acc_low": np.full_like(ratio, np.nan),
+        "acc_high": np.full_like(ratio, np.nan),
         "rmse_normalized": np.sqrt(regional(pooled.mse) / regional(variance)),
         "mse_skill": 1 - ratio,
         "mse_skill_low": 1 - ratio_high,
@@ -77,10 +84,13 @@ def _score_cases(yearly: Moments, resamples: Resamples, shares: np.ndarray, conf
     }
     by_cell = {
         "acc": pooled.acc + blank,
-        "is_significant": failures <= tail_draws(resamples.draws, confidence),
         "rmse_normalized": np.sqrt(pooled.mse / variance),
         "mse_skill": 1 - pooled.mse / (pooled.mean_square + blank),
     }
+    if bounds_acc:
+        resampled, failures = resamples.mean_acc(yearly, shares)
+        by_region["acc_low"], by_region["acc_high"] = np.clip(bounds(resampled, confidence), -1, 1)
+        by_cell["is_significant"] = failures <= tail_draws(resamples.draws, confidence)
     return by_region, by_cell
 
 

@@ -31,12 +31,13 @@ _TABLES = (
 )
 
 
-@step("vpd", "vpd", reads=INPUTS, writes=_TABLES, options=[VpdOptions], is_seeded=True)
+@step("vpd", "vpd", whole_years=INPUTS, writes=_TABLES, options=[VpdOptions], is_seeded=True)
 def hindcast_vpd(run: Run) -> Outputs:
     """Hindcasts every VPD model on held-out years, in each validation, and scores it."""
     options, observations = run.options(VpdOptions), read_observations(run)
     rows: dict[Table, list[Rows]] = {table: [] for table in _TABLES}
     fits = validity(observations, "whole_record", [observations.latest], options)
+    by_region = []
     for validation in options.validations:
         seed = run.seed("bootstrap", validation)
         others = {} if validation == "paper" else {name: m for name, m in MODELS.items() if name not in PAPER_MODELS}
@@ -44,7 +45,7 @@ def hindcast_vpd(run: Run) -> Outputs:
         for models in (with_trend | others, DETRENDED_MODELS):
             hindcasts = hindcast(observations, models, validation, options)
             regional, gridded = score(hindcasts, observations, options, seed)
-            rows[VPD_HINDCAST].append(regional_rows(hindcasts))
+            by_region.append(hindcasts.drop_dims("cell"))
             rows[VPD_SKILL].append(regional)
             rows[VPD_SKILL_GRID] += gridded
         fits += validity(observations, validation, make_folds(observations.centres, validation, options), options)
@@ -57,4 +58,4 @@ def hindcast_vpd(run: Run) -> Outputs:
             rows[VPD_TRACK_RECORD] += track_records(scored, months, options, seed)
     rows[VPD_LIM_FITS].append(pl.DataFrame(fits))
     rows[VPD_OUTLOOK_REAL_TIME_GRID].append(real_time_means(observations, options))
-    return rows
+    return {**rows, VPD_HINDCAST: regional_rows(by_region)}

@@ -6,7 +6,7 @@ from firehorizon.warehouse.catalog.staged import SOIL_MOISTURE_GRID, SST_GRID, V
 from firehorizon.warehouse.steps import Run
 
 GRIDS = {"sst": SST_GRID, "soil_moisture": SOIL_MOISTURE_GRID, "vpd": VPD_GRID}
-INPUTS = (*GRIDS.values(), VPD_REGION_CELLS)
+INPUTS = (VPD_GRID, SST_GRID, SOIL_MOISTURE_GRID, VPD_REGION_CELLS)
 
 
 def read_observations(run: Run) -> Observations:

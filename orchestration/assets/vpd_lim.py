@@ -25,7 +25,7 @@ _SFO_SKILL = (sfos.VPD_SFO_SKILL, sfos.VPD_SFO_CLASSES, sfos.VPD_SFO_SKILL_GRID)
 @step(
     "vpd",
     "vpd",
-    reads=INPUTS,
+    whole_years=INPUTS,
     writes=[
         *(*_PER_LIM, inside.VPD_MODES, inside.VPD_PATTERNS, sfos.VPD_OPTIMAL_GROWTH),
         *(inside.VPD_TREND, inside.VPD_TREND_MAPS, inside.VPD_VARIANCE_MAPS),
@@ -33,7 +33,7 @@ _SFO_SKILL = (sfos.VPD_SFO_SKILL, sfos.VPD_SFO_CLASSES, sfos.VPD_SFO_SKILL_GRID)
     options=[VpdOptions],
 )
 def describe_lims(run: Run) -> Outputs:
-    """Fits the two LIMs to the whole record, and lays out their operators, modes, trend and patterns."""
+    """Fits the two LIMs to the record's whole years, and lays out their operators, modes, trend and patterns."""
     options, observations = run.options(VpdOptions), read_observations(run)
     pair = fit_pair(observations, observations.latest, options)
     if pair.trend.method != options.detrending:
@@ -56,7 +56,7 @@ def describe_lims(run: Run) -> Outputs:
 @step(
     "vpd",
     "vpd",
-    reads=INPUTS,
+    whole_years=INPUTS,
     writes=[VPD_SFO, *_SFO_SKILL, sfos.VPD_OPTIMAL_PROJECTIONS, sfos.VPD_SFO_PROJECTIONS],
     options=[VpdOptions],
     is_seeded=True,

@@ -1,3 +1,6 @@
--- Warning: negative eigenvalues make up over 5% of the noise covariance of a LIM that forecasts, so the
--- anomalies are not well described as a linear system driven by white noise.
-SELECT model, negative_noise_pct FROM vpd_lim_fits WHERE validation = 'whole_record' AND negative_noise_pct > 5
+-- Warning: the slow anomalies do not behave as a linear system driven by white noise (over 5% of their noise
+-- covariance is negative), so the paper's LIM may misjudge its errors. `outlook` is not affected. Look for a jump
+-- between input files, or keep fewer EOFs by lowering `vpd.vpd_variance_share` and `vpd.sst_variance_share`.
+SELECT model, resolved_negative_noise_pct
+FROM vpd_lim_fits
+WHERE validation = 'whole_record' AND resolved_negative_noise_pct > 5

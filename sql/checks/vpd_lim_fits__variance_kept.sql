@@ -1,4 +1,4 @@
--- Warning: a LIM that forecasts keeps under half of the variance of VPD, or under a third of that of SST,
+-- Warning: a LIM of the whole record keeps under half of the variance of VPD, or under a third of that of SST,
 -- because the record is short or no larger state was valid.
 SELECT model, vpd_variance_pct, sst_variance_pct
 FROM vpd_lim_fits

@@ -5,7 +5,9 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import InputError, TooLittleData
+from firehorizon.models.vpd.forecast import Lognormal
+from firehorizon.models.vpd.registry import MODELS
 from tests.vpd_support import build_vpd, planted_fields, planted_trend
 
 QUICK = {"max_lead_months": 6, "validations": ["cross_validated"]}
@@ -41,7 +43,10 @@ def tables(fields, tmp_path_factory):
 def test_a_thirty_year_record_gives_every_model_in_every_validation(tables):
     skill = tables["vpd_skill"]
     assert len(skill) == (6 * 3 + 2 * 2) * 2 * 13 * 6
-    assert skill.null_count().sum_horizontal().item() == 0
+    assert skill.drop("acc_low", "acc_high").null_count().sum_horizontal().item() == 0
+    is_bounded = (pl.col("validation") == "cross_validated") | (pl.col("season") == "ALL")
+    assert skill.select((pl.col("acc_low").is_not_null() == is_bounded).all()).item()
+    assert skill.select(pl.col("mse_skill").is_between("mse_skill_low", "mse_skill_high").mean()).item() > 0.99
     assert tables[HINDCAST].filter(validation="real_time")["init_month"].min() == month("2000-01")
     assert set(tables[FORECAST]["init_month"]) == {month("2009-11")}
     assert set(skill.filter("overlaps_start")["lead_months"]) == {1, 2}
@@ -156,7 +161,7 @@ def test_inputs_that_end_in_different_months_say_where_the_forecast_starts(field
     built = build_vpd(tmp_path, ragged, FORECAST, say=said.append, **QUICK)
     assert set(built[FORECAST]["init_month"]) == {month("2009-02")}
     assert any("`vpd.soil_moisture` first, in 2009-03" in line and "centred on 2009-02" in line for line in said)
-    assert built["left_out"].select("input", "count").rows() == [
+    assert sorted(built["left_out"].select("input", "count").rows()) == [
         ("atmosphere", 9),
         ("atmosphere", 120),
         ("soil_moisture", 120),
@@ -164,8 +169,8 @@ def test_inputs_that_end_in_different_months_say_where_the_forecast_starts(field
     ]
 
 
-def test_too_short_an_overlap_is_refused(fields, tmp_path):
-    with pytest.raises(InputError, match=r"share 120 months.*`vpd.sst` covers 2000-01 to 2009-12"):
+def test_too_short_an_overlap_leaves_the_tables_out(fields, tmp_path):
+    with pytest.raises(TooLittleData, match=r"share 120 months.*`vpd.sst` covers 2000-01 to 2009-12"):
         build_vpd(tmp_path, {**fields, "sst": fields["sst"][240:]}, HINDCAST, **QUICK)
 
 
@@ -173,3 +178,35 @@ def test_a_climatology_is_refused(fields, tmp_path):
     same = fields["soil_moisture"].copy(data=np.tile(fields["soil_moisture"].values[:12], (30, 1)))
     with pytest.raises(InputError, match=r"`vpd.soil_moisture` is the same in every year"):
         build_vpd(tmp_path, {**fields, "soil_moisture": same}, HINDCAST, **QUICK)
+
+
+def test_a_new_month_moves_the_forecast_and_leaves_the_verification(fields, tmp_path):
+    april, may = (
+        build_vpd(tmp_path / str(months), {name: f[:months] for name, f in fields.items()}, *EVERY_STEP, **QUICK)
+        for months in (352, 353)
+    )
+    assert [built[FORECAST]["init_month"].max() for built in (april, may)] == [month("2009-03"), month("2009-04")]
+    assert may[FORECAST]["is_sfo"].null_count() == 0
+    assert may[HINDCAST]["valid_month"].max() == may["vpd_trend"]["month"].max() == month("2008-11")
+    for name in (HINDCAST, "vpd_skill", "vpd_sfo", "vpd_operator", "vpd_lim_fits"):
+        assert_frame_equal(april[name], may[name], check_exact=True)
+
+
+def test_the_shortest_record_is_forecast_before_it_has_the_whole_years_to_verify(fields, tmp_path):
+    short = {name: field[3:185] for name, field in fields.items()}
+    assert set(build_vpd(tmp_path, short, FORECAST)[FORECAST]["init_month"]) == {month("1995-04")}
+    with pytest.raises(TooLittleData, match="share 177 months"):
+        build_vpd(tmp_path, short, HINDCAST)
+
+
+def test_a_model_needs_only_its_line_in_the_registry(fields, tmp_path, monkeypatch):
+    def climatology(observations, fold, options):
+        mean = observations.climatology(fold, options.max_lead_months)
+        return Lognormal.of(np.zeros_like(mean), mean, np.full_like(mean, 0.01))
+
+    monkeypatch.setitem(MODELS, "climatology", climatology)
+    built = build_vpd(tmp_path, fields, FORECAST, HINDCAST, **QUICK)
+    for name in (FORECAST, "vpd_forecast_grid", HINDCAST, "vpd_skill_grid", "vpd_outlook_skill"):
+        assert len(built[name].filter(model="climatology")) == len(built[name].filter(model="outlook")) > 0
+    skill = built["vpd_skill"].filter(model="climatology").select("mse_skill", "mse_skill_low", "mse_skill_high")
+    np.testing.assert_allclose(skill, 0, atol=1e-5)

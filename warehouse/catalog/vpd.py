@@ -69,6 +69,7 @@ VPD_FORECAST = Table(
     (VPD_MODEL, REGION, LEAD_MONTHS),
     (REGION_SET, INIT_MONTH, *_FORECAST, LEANING, IS_SFO),
     _COMPARE,
+    purpose="decision",
 )
 VPD_FORECAST_GRID = Table(
     "vpd_forecast_grid",
@@ -76,6 +77,7 @@ VPD_FORECAST_GRID = Table(
     (VPD_MODEL, LEAD_MONTHS, LAT, LON),
     (INIT_MONTH, *_FORECAST),
     _COMPARE,
+    purpose="decision",
 )
 
 _DETRENDED = (
@@ -101,6 +103,10 @@ _ERRORS = (
     Column("rmse_normalized", "FLOAT", "Root mean squared error over the observed standard deviation.", low=0),
     Column("mse_skill", "FLOAT", "1 less the ratio of squared error to that of the baseline. 0 is no skill.", high=1),
 )
+_ACC_BOUND = (
+    "bound (95% by default) of `acc`, from resampling whole years. Single seasons have it only in the first of the "
+    "`validations` and in `cross_validated`, or in `real_time` if that is not run."
+)
 VPD_SKILL = Table(
     "vpd_skill",
     "Skill of the hindcasts over each region's cells, weighted by area. A season in which no cell varies has no row.",
@@ -109,13 +115,14 @@ VPD_SKILL = Table(
         REGION_SET,
         OVERLAPS_START,
         ACC.but(meaning="Anomaly correlation of forecast and observed VPD in each cell, averaged over the region."),
-        ACC.but(name="acc_low", meaning="Lower bound (95% by default) of `acc`, from resampling whole years."),
-        ACC.but(name="acc_high", meaning="Upper bound (95% by default) of `acc`, from resampling whole years."),
+        ACC.but(name="acc_low", meaning=f"Lower {_ACC_BOUND}", nullable=True),
+        ACC.but(name="acc_high", meaning=f"Upper {_ACC_BOUND}", nullable=True),
         *_ERRORS,
         _ERRORS[1].but(name="mse_skill_low", meaning="Lower bound of `mse_skill`, from the same resamples."),
         _ERRORS[1].but(name="mse_skill_high", meaning="Upper bound of `mse_skill`, from the same resamples."),
     ),
     _DETRENDED,
+    purpose="paper",
 )
 VPD_SKILL_GRID = Table(
     "vpd_skill_grid",
@@ -128,6 +135,7 @@ VPD_SKILL_GRID = Table(
         *_ERRORS,
     ),
     f"Cells are tested one by one, so a few pass by chance. {_DETRENDED}",
+    purpose="paper",
 )
 
 VPD_SFO = Table(
@@ -153,4 +161,5 @@ VPD_SFO = Table(
         ),
     ),
     "`expected_skill` ignores what the EOFs leave out and the error of the fit, so real skill is lower.",
+    purpose="paper",
 )

@@ -1,4 +1,4 @@
-"""What is inside the two linear inverse models. All but `vpd_lim_fits` describe the fit to the whole record."""
+"""What is inside the two linear inverse models. All but `vpd_lim_fits` describe the fit through the last December."""
 
 from firehorizon.warehouse.catalog.columns import LAT, LON, MONTH, VALIDATION, VPD_MODEL
 from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
@@ -16,11 +16,11 @@ _TREND_METHOD = Column(
 
 VPD_LIM_FITS = Table(
     "vpd_lim_fits",
-    "The size and validity of every LIM that was fitted: one for each fold, and one for the latest forecast.",
+    "The size and validity of the LIMs of each fold, and of the record through its last December.",
     (
         LIM,
         VALIDATION.but(
-            meaning="The validation that the fold belongs to, or `whole_record` for the latest forecast.",
+            meaning="The validation that the fold belongs to, or `whole_record` for the fit through the last December.",
             allowed=(*VALIDATION.allowed, "whole_record"),
         ),
         Column("first_init_month", "DATE", "The first start that this fit forecasts from."),
@@ -42,6 +42,14 @@ VPD_LIM_FITS = Table(
         Column("nyquist_ratio", "DOUBLE", "Highest frequency over the highest that the lag resolves.", low=0),
         count("negative_noise_eigenvalues", "Negative eigenvalues of Q. An exactly linear system has none."),
         Column("negative_noise_pct", "DOUBLE", "Their share of the summed size of Q's eigenvalues.", "%", 0, 100),
+        Column(
+            "resolved_negative_noise_pct",
+            "DOUBLE",
+            "The same among the modes that last half of the fitting lag or more. The others' rates are mostly noise.",
+            "%",
+            0,
+            100,
+        ),
         _TREND_METHOD,
     ),
 )
@@ -79,6 +87,7 @@ VPD_MODES = Table(
             allowed=("trend", "variability", "sst_coupled", "vpd_only"),
         ),
     ),
+    purpose="paper",
 )
 _COMPONENT = Column("component", "INTEGER", "Position in the state vector, from 1.", low=1)
 VPD_COMPONENTS = Table(
@@ -130,6 +139,7 @@ VPD_PATTERNS = Table(
     ),
     (Column("value", "FLOAT", "The anomaly, over the root of the field's area-mean variance."),),
     "The sign of a pattern is a convention: its negative evolves the same way.",
+    purpose="paper",
 )
 
 VPD_TREND = Table(
@@ -137,6 +147,7 @@ VPD_TREND = Table(
     "The time series of the trend.",
     (MONTH.but(meaning="Centre month of the season."),),
     (Column("trend_sd", "DOUBLE", "The trend, about its mean.", "standard deviations"), _TREND_METHOD),
+    purpose="paper",
 )
 _UNIT = Column("unit", "VARCHAR", "The unit of the value, which depends on the field.")
 VPD_TREND_MAPS = Table(
@@ -144,6 +155,7 @@ VPD_TREND_MAPS = Table(
     "The pattern of the trend: each untruncated field regressed on `vpd_trend`.",
     (FIELD, LAT, LON),
     (Column("regression", "FLOAT", "The anomaly that goes with one standard deviation of the trend."), _UNIT),
+    purpose="paper",
 )
 VPD_VARIANCE_MAPS = Table(
     "vpd_variance_maps",
@@ -151,4 +163,5 @@ VPD_VARIANCE_MAPS = Table(
     (FIELD, Column("subspace", "VARCHAR", "The modes kept.", allowed=("all", "sst_coupled", "vpd_only")), LAT, LON),
     (Column("variance", "FLOAT", "Variance of the three-month anomalies.", low=0), _UNIT),
     "The modes are not orthogonal, so the two subspaces do not add up to `all`.",
+    purpose="paper",
 )

@@ -30,6 +30,7 @@ VPD_SFO_SKILL = Table(
     "Skill of SFOs and of the other starts, per cell and then averaged over the region, in all seasons together.",
     (REGION, _MODEL, LEAD_MONTHS, Column("top_pct", "INTEGER", "Share of starts that count as SFOs.", "%", 1, 50)),
     (REGION_SET, _SFO_STARTS, *_ACC, *_GAIN),
+    purpose="paper",
 )
 VPD_SFO_SKILL_GRID = Table(
     "vpd_sfo_skill_grid",
@@ -37,6 +38,7 @@ VPD_SFO_SKILL_GRID = Table(
     (REGION.but(meaning="The region whose SFOs these are."), _MODEL, LEAD_MONTHS, LAT, LON),
     (REGION_SET, *_ACC, *_GAIN),
     may_be_empty=True,
+    purpose="paper",
 )
 VPD_SFO_CLASSES = Table(
     "vpd_sfo_classes",
@@ -55,6 +57,7 @@ VPD_SFO_CLASSES = Table(
     (REGION_SET, count("starts", "Verified starts in the class."), _SFO_STARTS, *_ACC),
     "A class holds few separate events, so its correlations are rough. They are uncentred: taken about zero anomaly, "
     "not about the mean of the class.",
+    purpose="paper",
 )
 
 _PATTERN = Column("pattern", "INTEGER", "1 for the leading optimal pattern (OP1), 2 for the second.", low=1, high=2)
@@ -66,12 +69,14 @@ VPD_OPTIMAL_GROWTH = Table(
         Column("amplification", "DOUBLE", "Final over initial variance. Below 1, nothing grows.", low=0),
         Column("is_peak", "BOOLEAN", "Whether this is the period of greatest growth, which `vpd_patterns` maps."),
     ),
+    purpose="paper",
 )
 VPD_OPTIMAL_PROJECTIONS = Table(
     "vpd_optimal_projections",
     "How much each season resembles the optimal initial conditions.",
     (_PATTERN, INIT_MONTH),
     (Column("projection", "DOUBLE", "Dot product of the detrended state with the pattern, which has unit length."),),
+    purpose="paper",
 )
 VPD_SFO_PROJECTIONS = Table(
     "vpd_sfo_projections",
@@ -90,4 +95,5 @@ VPD_SFO_PROJECTIONS = Table(
         ),
     ),
     may_be_empty=True,
+    purpose="paper",
 )

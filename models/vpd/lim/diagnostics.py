@@ -41,8 +41,24 @@ def _validity(lim: Lim) -> dict[str, float]:
         "max_growth_per_month": rates.real.max(),
         "nyquist_ratio": np.abs(rates.imag).max() * lim.lag / np.pi,
         "negative_noise_eigenvalues": (noise < 0).sum(),
-        "negative_noise_pct": 100 * np.maximum(-noise, 0).sum() / np.abs(noise).sum(),
+        "negative_noise_pct": _negative_pct(noise),
+        "resolved_negative_noise_pct": _negative_pct(resolved_noise_spectrum(lim)),
     }
+
+
+def resolved_noise_spectrum(lim: Lim) -> np.ndarray:
+    """The eigenvalues of Q among the modes whose e-folding time is at least half of the fitting lag.
+
+    Under 14% of a quicker mode is left at that lag. That is near the sampling error of a correlation, so the logarithm
+    in Eq. 5 makes noise of its rate, and Q has negative eigenvalues even in an exactly linear system.
+    """
+    is_resolved = -1 / lim.operator.rates.real >= lim.lag / 2
+    projection = lim.operator.propagators(np.zeros(1), is_resolved)[0]
+    return np.linalg.eigvalsh(projection @ lim.operator.noise_covariance @ projection.T)
+
+
+def _negative_pct(eigenvalues: np.ndarray) -> float:
+    return 100 * np.maximum(-eigenvalues, 0).sum() / max(np.abs(eigenvalues).sum(), 1e-30)
 
 
 def tau_test(lim: Lim) -> xr.Dataset:

@@ -1,6 +1,9 @@
 """The LIM on arrays as researchers have them."""
 
 import doctest
+import re
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,6 +12,7 @@ import xarray as xr
 
 from firehorizon.models.errors import InputError
 from firehorizon.models.vpd.lim.api import LIM
+from tests.support import ROOT
 from tests.vpd_support import build_vpd, planted_fields
 
 FIELDS = planted_fields(years=20, trend=1)
@@ -109,3 +113,14 @@ def test_bad_use_is_refused():
         LIM(lag_months=0)
     with pytest.raises(InputError, match="`fit` before"):
         LIM().predict()
+
+
+@pytest.mark.slow
+def test_the_page_leads_from_netcdf_files_to_a_map(tmp_path):
+    for name in ("vpd", "sst"):
+        GRIDS[name].to_dataset(name=name).to_netcdf(tmp_path / f"{name}.nc")
+    (script,) = re.findall(r"(?ms)^```py\n(.*?)^```", (ROOT / "docs" / "forecast-map.md").read_text())
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    saved = xr.load_dataset(tmp_path / "forecast.nc")["anomaly_hpa"]
+    np.testing.assert_allclose(saved[:6], forecast(soil_moisture=None)["anomaly_hpa"], atol=1e-9)
+    assert (tmp_path / "forecast.png").read_bytes().startswith(b"\x89PNG")

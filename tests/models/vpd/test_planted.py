@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.linalg import expm
+from scipy.signal import lfilter
 
 from firehorizon.models.errors import InputError
 from firehorizon.models.verification.folds import Fold
@@ -130,6 +131,20 @@ def test_an_invalid_mode_is_dropped_or_refused(invalid):
     assert fit.state.eof.tolist() == [1, 2, 1, 2]
     with pytest.raises(InputError, match=r"vpd\.lag_months"):
         fit_lim(state_of(pcs[:, [0, 4]], ["sst", "vpd"]), training, 3)
+
+
+def test_the_noise_check_passes_linear_systems_with_quick_modes_and_fails_a_delay():
+    def negative_pct(pcs):
+        lim = fit_lim(state_of(pcs, ["sst", "sst"] + ["vpd"] * (pcs.shape[1] - 2)), np.ones(len(pcs), bool), 3)
+        found = diagnostics._validity(lim)
+        return found["negative_noise_pct"], found["resolved_negative_noise_pct"]
+
+    quick = lfilter([1], [1, -0.4], np.random.default_rng(0).normal(size=(20, 480, 5)), axis=1)
+    whole_q, resolved = np.transpose([negative_pct(np.c_[simulate(480, seed), quick[seed]]) for seed in range(20)])
+    assert whole_q.max() > 5, "judged by all its modes, a linear system can fail"
+    assert resolved.max() < 5
+    slow = simulate(2000)
+    assert negative_pct(np.c_[slow[6:, :2], slow[:-6, :2]])[1] > 5
 
 
 def test_a_fold_with_no_valid_fit_takes_a_shorter_lag():

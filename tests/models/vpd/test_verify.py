@@ -58,7 +58,7 @@ def test_scores_agree_with_xskillscore(anomalies, season, months):
     np.testing.assert_allclose(skill["mse_skill"], 1 - mean(mse) / mean((o**2).mean("init_month")), atol=1e-6)
     np.testing.assert_allclose(skill["rmse_normalized"], np.sqrt(mean(mse) / mean(o.var("init_month"))), atol=1e-6)
     assert ((skill["acc_low"] < skill["acc"]) & (skill["acc"] < skill["acc_high"])).all()
-    rows = regional_rows(hindcasts).sel(model="lim", lead_months=4, init_month=pairs["init_month"])
+    rows = next(regional_rows([hindcasts])).sel(lead_months=4, init_month=pairs["init_month"])
     np.testing.assert_allclose(rows["observed_anomaly_hpa"], mean(o), atol=1e-5)
 
 
