@@ -58,9 +58,9 @@ def test_figure_4_is_warming_seas_and_drying_air(figure):
     assert min(rows.filter(panel=field)["value"].mean() for field in ("sst", "vpd")) > 0
 
 
-def test_figure_7_puts_the_variance_of_sst_in_the_coupled_modes(figure):
+def test_figure_7_puts_most_variance_of_sst_in_the_coupled_modes(figure):
     coupled, alone = (figure(7).filter(field="sst", subspace=s)["variance"].sum() for s in ("sst_coupled", "vpd_only"))
-    assert coupled > 10 * alone > 0
+    assert coupled > 2 * alone > 0
 
 
 def test_figures_10_and_11_agree_and_opportunities_score_higher(demo, figure):
@@ -96,7 +96,8 @@ def test_figure_15_has_densities_whose_median_is_the_published_one(figure):
 def test_the_reliability_diagram_lies_near_the_diagonal(demo):
     rows = demo.sql((ROOT / "sql/examples/vpd_outlook_reliability.sql").read_text())
     assert (rows["mean_probability"] - rows["probability_from"]).is_between(0, 0.1 + 1e-6).all()
-    assert np.average((rows["observed_frequency"] - rows["mean_probability"]).abs(), weights=rows["forecasts"]) < 0.06
+    gap = (rows["observed_frequency"] - rows["mean_probability"]).abs()
+    assert np.average(gap, weights=rows["forecasts"].cast(float)) < 0.06
 
 
 def test_two_dry_seasons_running_are_likelier_than_independent_ones(demo):

@@ -133,7 +133,7 @@ def test_an_invalid_mode_is_dropped_or_refused(invalid):
         fit_lim(state_of(pcs[:, [0, 4]], ["sst", "vpd"]), training, 3)
 
 
-def test_the_noise_check_passes_linear_systems_with_quick_modes_and_fails_a_delay():
+def test_the_noise_check_passes_linear_systems_with_quick_modes_and_fails_a_running_mean():
     def negative_pct(pcs):
         lim = fit_lim(state_of(pcs, ["sst", "sst"] + ["vpd"] * (pcs.shape[1] - 2)), np.ones(len(pcs), bool), 3)
         found = diagnostics._validity(lim)
@@ -143,8 +143,8 @@ def test_the_noise_check_passes_linear_systems_with_quick_modes_and_fails_a_dela
     whole_q, resolved = np.transpose([negative_pct(np.c_[simulate(480, seed), quick[seed]]) for seed in range(20)])
     assert whole_q.max() > 5, "judged by all its modes, a linear system can fail"
     assert resolved.max() < 5
-    slow = simulate(2000)
-    assert negative_pct(np.c_[slow[6:, :2], slow[:-6, :2]])[1] > 5
+    slow = simulate(2000)[:, :2]
+    assert negative_pct(np.c_[slow, lfilter(np.ones(6) / 6, 1, slow, axis=0)])[1] > 5
 
 
 def test_a_fold_with_no_valid_fit_takes_a_shorter_lag():
