@@ -124,6 +124,25 @@ def sql(
         print_query(sys.stdin.read() if query == "-" else query, out, format)
 
 
+@app.command()
+def export(
+    target: Annotated[
+        str, typer.Argument(help="A .xlsx file, a folder, postgresql://USER@HOST/DATABASE or s3://BUCKET/PREFIX.")
+    ],
+    tables: Annotated[list[str] | None, typer.Argument(help="The tables to export. [default: the marts]")] = None,
+    out: FoundOut = None,
+    schema: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The PostgreSQL schema. [default: firehorizon]")
+    ] = None,
+) -> None:
+    """Copy published tables, with their descriptions, to Excel, PostgreSQL, a plain folder or S3."""
+    out = out or _found_out()
+    with _one_message("export", out):
+        from firehorizon.orchestration.printing import print_export
+
+        print_export(target, tables or [], out, schema)
+
+
 def _found_out(settings: Path | None = None) -> Path:
     """The demo's folder, for the demo's own settings or where there is no other."""
     is_demo = settings.resolve().is_relative_to(DEMO_OUT.resolve()) if settings else not OUT.exists()

@@ -1,0 +1,1 @@
+"""Copying published tables to where people work: a workbook, PostgreSQL, a plain folder or S3."""
