@@ -1,31 +1,26 @@
-"""Effective samples of the worst weight per CPU second, against NumPyro's NUTS and JAGS.
+"""Effective samples of the worst weight per CPU second, against NUTS (NumPyro and nutpie) and JAGS.
 
 The built-in sampler is charged for its burn-in and its convergence checks; the peers only for the draws they keep.
+Chains run apart, so a rate per CPU second is the rate per core for each side.
 """
 
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
-import jax
 import numpy as np
-import numpyro
 from arviz_stats.base import array_stats
-from numpyro.distributions import Dirichlet
-from numpyro.infer import MCMC, NUTS
-from numpyro.infer.hmc import HMCState
 
 from benchmarks.fire_sample import sample_regions
-from benchmarks.harness import Row, timed
+from benchmarks.harness import REPEATS, Row, timed
+from benchmarks.nuts import Likelihoods, Sampler, by_numpyro, by_nutpie
 from firehorizon.models.fire.forests import jags
 from firehorizon.models.fire.forests.forest import fit_forests
 from firehorizon.models.fire.forests.posterior import likelihoods, normalised, sample_posterior
 from firehorizon.models.fire.options import ForestOptions, SamplerOptions
 from firehorizon.warehouse.fire_forests import predictor_dataset
 
-type Likelihoods = tuple[np.ndarray, np.ndarray]
-
-NUTS_DRAWS = 4000
 _ALL_LABELS = """
     X ~ ddirch(tree_prior)
     for (t in 1:length(seen_X)) {
@@ -65,56 +60,36 @@ class Sample(NamedTuple):
     setup_seconds: float
 
 
-def _measured(draw: Callable[[], np.ndarray], setup_seconds: float) -> Sample:
-    started = time.process_time()
-    draws = draw()
-    seconds, draws = time.process_time() - started, draws.astype(float)
-    effective = array_stats.ess(draws, method="bulk")
-    return Sample(effective.min() / seconds, draws.mean((1, 2)), draws.std((1, 2)) / np.sqrt(effective), setup_seconds)
+def _charged(draw: Callable[[int], np.ndarray]) -> Sampler:
+    def sample(seed: int) -> tuple[np.ndarray, float]:
+        started = time.process_time()
+        return draw(seed), time.process_time() - started
+
+    return sample
 
 
-def ours(data: Likelihoods) -> Sample:
-    """The median of nine seeds: one run is under a second, so a first touch of memory can double it."""
-    setup, _ = timed(lambda: sample_posterior(data, SamplerOptions(max_draws=100), 0))
-    runs = [_measured(lambda s=seed: sample_posterior(data, SamplerOptions(), s).draws, setup) for seed in range(9)]
-    return sorted(runs, key=lambda run: run.rate)[len(runs) // 2]
+def ours(data: Likelihoods) -> Sampler:
+    sample_posterior(data, SamplerOptions(max_draws=100), 0)
+    return _charged(lambda seed: sample_posterior(data, SamplerOptions(), seed).draws)
 
 
-def nuts(data: Likelihoods) -> Sample:
-    _, trees, models = data[0].shape
-
-    def model() -> None:
-        v = numpyro.sample("v", Dirichlet(np.ones(models)))
-        for name, likelihood in zip("uw", data, strict=True):
-            # With months last, XLA runs the double sum faster than as an einsum or with either weight last.
-            by_tree = likelihood.transpose(1, 2, 0).reshape(trees, -1)
-            mixed = v @ (numpyro.sample(name, Dirichlet(np.ones(trees))) @ by_tree).reshape(models, -1)
-            numpyro.factor(f"seen_{name}", jax.numpy.log(mixed).sum())
-
-    kernel = NUTS(model)
-    chain = MCMC(kernel, num_warmup=500, num_samples=1, progress_bar=False)
-
-    # `MCMC.run` compiles anew on every call, so the kernel is stepped in a loop that is compiled once.
-    def step(state: HMCState, _: None) -> tuple[HMCState, dict[str, jax.Array]]:
-        state = kernel.sample(state, (), {})
-        return state, kernel.postprocess_fn((), {})(state.z)
-
-    def prepare() -> Callable[[HMCState], dict[str, jax.Array]]:
-        chain.warmup(jax.random.key(0))
-        return jax.jit(lambda state: jax.lax.scan(step, state, length=NUTS_DRAWS)[1]).lower(chain.last_state).compile()
-
-    def draw() -> np.ndarray:
-        samples = run(chain.last_state)
-        return normalised([np.asarray(samples[name]).T[:, None] for name in "uwv"])
-
-    setup, run = timed(prepare)
-    return _measured(draw, setup)
-
-
-def by_jags(data: Likelihoods, code: str, steps: int) -> Sample:
+def by_jags(data: Likelihoods, code: str, steps: int) -> Sampler:
     options = SamplerOptions(chains=2, jags_adapt=steps // 5, jags_burn_in=steps // 10, jags_thin=1)
-    setup, chains = timed(lambda: jags.Chains(data, options, 0, code))
-    return _measured(lambda: normalised(chains.draw(steps)), setup)
+    chains = jags.Chains(data, options, 0, code)
+    return _charged(lambda _: normalised(chains.draw(steps)))
+
+
+def median_sample(prepare: Callable[[Likelihoods], Sampler], data: Likelihoods) -> Sample:
+    """Of `REPEATS` runs, the one with the median rate. The best would reward a lucky estimate of effective size."""
+    setup_seconds, sampler = timed(lambda: prepare(data))
+    runs = []
+    for seed in range(REPEATS):
+        draws, seconds = sampler(seed)
+        draws = draws.astype(float)
+        effective = array_stats.ess(draws, method="bulk")
+        errors = draws.std((1, 2)) / np.sqrt(effective)
+        runs.append(Sample(effective.min() / seconds, draws.mean((1, 2)), errors, setup_seconds))
+    return sorted(runs, key=lambda run: run.rate)[len(runs) // 2]
 
 
 def region_likelihoods() -> Likelihoods:
@@ -127,22 +102,25 @@ def region_likelihoods() -> Likelihoods:
     return likelihoods(forests, region.climate.sel(month=region.tuning["month"].to_numpy()).values, *tuning)
 
 
-def _row(name: str, mine: Sample, peer: Sample, peer_name: str) -> Row:
+def _row(name: str, mine: Sample, peers: dict[str, Sample]) -> Row:
+    """Against the fastest of the peers."""
+    best = max(peers, key=lambda name: peers[name].rate)
+    peer = peers[best]
     scores = (mine.means - peer.means) / np.hypot(mine.errors, peer.errors)
     size = np.sqrt(np.mean(scores**2))
     if size > 1.5:
-        raise AssertionError(f"{peer_name}: posterior means differ by {size:.2f} standard errors.")
+        raise AssertionError(f"{best}: posterior means differ by {size:.2f} standard errors.")
     agreement = f"posterior means differ by {size:.2f} Monte Carlo standard errors, root mean square"
-    return Row(name, mine.rate, peer.rate, peer_name, agreement, True, mine.setup_seconds, peer.setup_seconds)
+    others = "; ".join(f"{name} {sample.rate:,.1f}/s" for name, sample in peers.items() if name != best)
+    return Row(name, mine.rate, peer.rate, f"{best} ({others})", agreement, True, mine.setup_seconds, peer.setup_seconds)
 
 
 def measure() -> list[Row]:
     data = region_likelihoods()
-    mine = ours(data)
-    samples = {name: by_jags(data, *formulation) for name, formulation in FORMULATIONS.items()}
-    best = max(samples, key=lambda name: samples[name].rate)
-    others = ", ".join(f"{name} {sample.rate:.1f}/s" for name, sample in samples.items() if name != best)
-    return [
-        _row("posterior_nuts", mine, nuts(data), "NumPyro NUTS"),
-        _row("posterior_jags", mine, samples[best], f"JAGS with {best} ({others})"),
-    ]
+    mine = median_sample(ours, data)
+    nuts = {"NumPyro": median_sample(by_numpyro, data), "nutpie": median_sample(by_nutpie, data)}
+    gibbs = {
+        f"JAGS with {name}": median_sample(partial(by_jags, code=code, steps=steps), data)
+        for name, (code, steps) in FORMULATIONS.items()
+    }
+    return [_row("posterior_nuts", mine, nuts), _row("posterior_jags", mine, gibbs)]
