@@ -55,7 +55,9 @@ def peer(task: Task) -> np.ndarray:
     found = np.empty((len(task.bags), len(task.climate_by_month)), np.float32)
     for out, bag in zip(found, task.bags, strict=True):
         rows = np.repeat(np.arange(len(x)), bag)
-        tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=OPTIONS.min_leaf_cases, random_state=random_state)
+        tree = DecisionTreeClassifier(
+            criterion="entropy", min_samples_leaf=OPTIONS.min_leaf_cases, random_state=random_state
+        )
         nodes = tree.fit(x[rows], task.y[rows], check_input=False).tree_
         leaves = nodes.apply(x)
         events, months = (np.bincount(leaves, weights, nodes.node_count) for weights in (task.y, None))
@@ -88,7 +90,10 @@ def measure() -> list[Row]:
     best, slower = sorted(timings, key=lambda name: timings[name][0])
     peer_seconds, theirs = timings[best]
     # scikit-learn splits by gain and not by gain ratio, so single trees differ while the forests agree.
-    correlation, difference = np.corrcoef(np.ravel(mine), np.ravel(theirs))[0, 1], np.abs(np.subtract(mine, theirs)).mean()
+    correlation, difference = (
+        np.corrcoef(np.ravel(mine), np.ravel(theirs))[0, 1],
+        np.abs(np.subtract(mine, theirs)).mean(),
+    )
     if correlation < 0.97 or difference > 0.05:
         raise AssertionError(f"The forests correlate at {correlation:.3f} and differ by {difference:.3f}.")
     agreement = f"forest probabilities correlate at {correlation:.3f} and differ by {difference:.3f} on average"

@@ -112,7 +112,9 @@ def _row(name: str, mine: Sample, peers: dict[str, Sample]) -> Row:
         raise AssertionError(f"{best}: posterior means differ by {size:.2f} standard errors.")
     agreement = f"posterior means differ by {size:.2f} Monte Carlo standard errors, root mean square"
     others = "; ".join(f"{name} {sample.rate:,.1f}/s" for name, sample in peers.items() if name != best)
-    return Row(name, mine.rate, peer.rate, f"{best} ({others})", agreement, True, mine.setup_seconds, peer.setup_seconds)
+    return Row(
+        name, mine.rate, peer.rate, f"{best} ({others})", agreement, True, mine.setup_seconds, peer.setup_seconds
+    )
 
 
 def measure() -> list[Row]:
