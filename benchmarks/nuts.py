@@ -57,7 +57,7 @@ def by_numpyro(data: Likelihoods) -> Sampler:
 
 @njit(nogil=True, fastmath=True, error_model="numpy")
 def _mixture(likelihood: np.ndarray, members: np.ndarray) -> tuple[float, np.ndarray]:
-    """The log likelihood of a `(month, member)` mixture, and its gradient, in one pass while a month is in the cache."""
+    """The log likelihood of a `(month, member)` mixture, and its gradient, in one pass over the months."""
     total, slope = 0.0, np.zeros_like(members)
     for month in range(len(likelihood)):
         mixed = np.float32(0)
