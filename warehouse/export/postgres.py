@@ -80,7 +80,7 @@ def _replace_tables(db: psycopg.Connection, selection: Selection, schema: str) -
     # IF NOT EXISTS would need the right to create schemas, even where this one exists.
     if not db.execute("SELECT FROM pg_namespace WHERE nspname = %s", [schema]).rowcount:
         db.execute(SQL("CREATE SCHEMA {}").format(Identifier(schema)))
-    comments = dict(db.execute(_RELATIONS, [schema]).fetchall())
+    comments: dict[str, str] = dict(db.execute(_RELATIONS, [schema]).fetchall())
     ours = sorted(name for name, comment in comments.items() if comment.endswith(_MARK.format(name)))
     selection = selection.adding(name for name in ours if name in selection.published)
     for name in selection.names:
