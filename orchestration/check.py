@@ -46,7 +46,7 @@ def before_downloads(settings: Settings, cache: Path, say: Say) -> None:
     entries = _entries(settings)
     regions = [wanted for _, wanted in _public_sources(entries, "fire.regions")]
     if settings.fire and not any(outstanding(regions, cache)):
-        entries["fire.weather"] = fitted_weather(entries["fire.weather"], settings.fire.regions, cache, say)
+        entries["fire.weather"] = fitted_weather(entries["fire.weather"], settings.fire, cache, lambda message: None)
     sources = _public_sources(entries)
     missing, due = outstanding([wanted for _, wanted in sources], cache)
     if notice := download_notice(missing, due):

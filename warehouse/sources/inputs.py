@@ -7,9 +7,9 @@ from typing import Any
 from firehorizon.models.errors import InputError
 from firehorizon.models.options import Options
 from firehorizon.warehouse.sources.download.options import PublicSource
-from firehorizon.warehouse.sources.download.providers import SOURCES, SOURCES_OF_INPUT
+from firehorizon.warehouse.sources.download.providers import NATIONAL_STRIDE, SOURCES, SOURCES_OF_INPUT
 from firehorizon.warehouse.sources.local import find, remembered_sha256, size
-from firehorizon.warehouse.sources.options import FileNotes, Location, OwnFiles, RegionSet
+from firehorizon.warehouse.sources.options import FileNotes, FireRegionReading, Location, OwnFiles, RegionSet
 
 type Entry = Location | RegionSet
 """One item of an input setting's list."""
@@ -70,18 +70,23 @@ def _public_files(wanted: PublicSource, setting: str, cache: Path, say: Callable
 
 
 def fitted_weather(
-    entries: list[Entry], sets: tuple[RegionSet, ...], cache: Path, say: Callable[[str], None]
+    entries: list[Entry], where: FireRegionReading, cache: Path, say: Callable[[str], None]
 ) -> list[Entry]:
     """The entries of `fire.weather`, with each `stride = "fit"` resolved. That downloads the regions, if need be."""
     if not any(isinstance(entry, PublicSource) and entry.stride == "fit" for entry in entries):
         return entries
     from firehorizon.warehouse.sources.context import Cache, Context
+    from firehorizon.warehouse.sources.download.notice import amount, outstanding
     from firehorizon.warehouse.sources.download.thinning import fit_to
     from firehorizon.warehouse.sources.files import File
     from firehorizon.warehouse.sources.regions.polygons import read_regions
 
-    rows = list_files([*sets], "fire.regions", cache, say)
+    rows = list_files([*where.regions], "fire.regions", cache, say)
     files = [File(Path(row["path"]), row["sha256"], row["entry"], row.get("layer")) for row in rows]
-    regions = read_regions(files, sets, None, Context("fire.regions", Cache(cache / "read" / "fire_regions")))
-    shapes = [region.shape for region in regions.named]
-    return [fit_to(e, shapes) if isinstance(e, PublicSource) and e.stride == "fit" else e for e in entries]
+    context = Context("fire.regions", Cache(cache / "read" / "fire_regions"))
+    shapes = [region.shape for region in read_regions(files, where.regions, where.domain, context).named]
+    fitted = {e: fit_to(e, shapes) for e in entries if isinstance(e, PublicSource) and e.stride == "fit"}
+    for wanted in fitted.values():
+        if (wanted.box or wanted.stride != NATIONAL_STRIDE) and (missing := outstanding([wanted], cache)[0]):
+            say(f"These regions need gridMET at stride {wanted.stride}: {amount(missing)}.")
+    return [fitted.get(e, e) if isinstance(e, PublicSource) else e for e in entries]
