@@ -1,92 +1,107 @@
-"""Fire probabilities for months whose weather has not happened yet.
+"""Fires in months whose weather has not happened yet.
 
-The calibrated model adds a weather response to the log odds. Part of a coming month's response is already fixed by
-the weather so far, and is found by continuing that weather with normal months. The rest is regressed on recent
-warmth and on the VPD outlook, with one regression for each lead that all regions share. Probabilities are averaged
-over that regression's error.
+The weather adds a response to the log rate. Part of a coming month's response is fixed by the weather so far, and is
+found by continuing that weather with normal months. The rest is regressed on recent warmth, rain and VPD, with one
+regression for each lead that all regions share. That regression's errors in past years give the joint spread.
 """
 
 import numpy as np
 import xarray as xr
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.special import expit
 
-from firehorizon.models.fire.calibrated.model import Fit
-from firehorizon.models.fire.calibrated.weather import MEMORY_MONTHS, NORMAL_YEARS, monthly_means, series_of
+from firehorizon.models.fire.calibrated.fit import Fit
+from firehorizon.models.fire.calibrated.forecast import Forecast
+from firehorizon.models.fire.calibrated.predictors import (
+    MEMORY_MONTHS,
+    NORMAL_YEARS,
+    Series,
+    monthly_means,
+    water_balance,
+)
 from firehorizon.models.fire.months import calendar_of
 
 LEADS = np.arange(1, 13)
-_WARMTH_MONTHS = (1, 12, 120)
+# Each regressor is the mean anomaly of a series over so many months up to the start.
+_REGRESSORS = (("tas_c", 1), ("tas_c", 12), ("tas_c", 120), ("pr_mm", 3), ("vpd_hpa", 1), ("vpd_hpa", 3))
 _RIDGE = 100.0
-"""A prior of about 0.1 in log odds for each standard deviation of a regressor, against errors of about 1."""
+"""A prior of about 0.1 in log rate for each standard deviation of a regressor, against errors of about 1."""
 
 
-def probabilities_ahead(fit: Fit, weather: xr.Dataset, dryness: np.ndarray, starts: int) -> np.ndarray:
-    """Forecasts from each of the last `starts` months of `weather`, as `(event, region, start, lead)`.
+def forecast_ahead(fit: Fit, weather: xr.Dataset, starts: int = 1) -> Forecast:
+    """The 12 months after each of the last `starts` months of `weather`, start by start.
 
-    `dryness` is the VPD outlook's anomaly as `(region, month of weather, lead)`, NaN where there is none.
-    The regressions learn only from months up to the first of these starts.
+    `weather` may hold `vpd_hpa`, with gaps. The regressions learn only from months up to the first of the starts.
     """
-    series, calendar = series_of(weather), calendar_of(weather)
-    predictors = fit.normals.predictors(series, calendar)
+    calendar, regions = calendar_of(weather), len(fit.regions)
     first = len(calendar) - starts
-    inits = np.arange(max(MEMORY_MONTHS - 1, first - 12 * NORMAL_YEARS), len(calendar))
-    fixed = _fixed_response(fit, series, calendar, inits)
-    warmth = _trailing_means(predictors[..., fit.normals.names.index("temperature")])
-    response = fit.response(predictors)
-    baseline = fit.latest_baseline()
-    dryness = _standardised(dryness, first)
+    months = (weather["month"].values.astype("datetime64[M]")[first:, None] + LEADS).ravel()
+    if not fit.normals.names:
+        return Forecast(fit, months, np.empty((regions, len(months), 0)), np.zeros((regions, len(months))))
 
-    forecasts = []
-    for lead in LEADS:
-        known = inits[inits + lead <= first]
-        regressors = np.dstack([warmth, dryness[..., lead - 1]])[:, inits]
-        rest = response[..., known + lead] - fixed[..., : len(known), lead - 1]
-        expected, error = _regress(rest, regressors, calendar[inits])
-        log_odds = baseline[..., (calendar[inits] + lead) % 12] + fixed[..., lead - 1] + expected
-        forecasts.append(_mean_probability(log_odds[..., -starts:], error))
-    return np.stack(forecasts, axis=-1)
+    anomalies = fit.normals.anomalies(weather)
+    inits = np.arange(max(0, first - 12 * (NORMAL_YEARS + 1) + 1), len(calendar))
+    predictors = _with_normal_weather(fit, weather, anomalies, inits)
+    fixed = fit.response(predictors)
+
+    past = inits[inits + LEADS[-1] <= first]
+    happened = fit.response(fit.normals.predictors(anomalies))[:, past[:, None] + LEADS]
+    recent = anomalies | {"vpd_hpa": _vpd_anomalies(weather, first)}
+    regressors = np.stack([_trailing_mean(recent[name], span)[:, inits] for name, span in _REGRESSORS], axis=-1)
+    rest, errors = _regress(happened - fixed[:, : len(past)], regressors, calendar[inits])
+
+    # One factor for each past year: its errors at all leads and in all regions, from a start in the same month.
+    years = len(past) // 12
+    same_month = [errors[:, calendar[past] == month][:, -years:] for month in calendar[first:]]
+    factors = np.concatenate(same_month, axis=2).mT / np.sqrt(years - 1)
+    response = (fixed + rest)[:, -starts:].reshape(regions, -1)
+    return Forecast(fit, months, predictors[:, -starts:].reshape(regions, len(months), -1), response, factors)
 
 
-def _fixed_response(fit: Fit, series: dict[str, np.ndarray], calendar: np.ndarray, inits: np.ndarray) -> np.ndarray:
-    """The response at each lead if normal weather follows each start, as `(event, region, start, lead)`."""
-    months = (calendar[inits, None] + np.arange(1 - MEMORY_MONTHS, len(LEADS) + 1)) % 12
+def _with_normal_weather(fit: Fit, weather: xr.Dataset, anomalies: Series, inits: np.ndarray) -> np.ndarray:
+    """The predictors if normal weather follows each start, as `(region, start, lead, predictor)`."""
+    coming = (calendar_of(weather)[inits, None] + LEADS) % 12
+    water_mm = water_balance(weather["tas_c"].values, weather["pr_mm"].values)[1][:, inits]
+    usual = fit.normals.weather
+    deficit = water_balance(usual["tas_c"][:, coming], usual["pr_mm"][:, coming], water_mm)[0]
     continued = {}
-    for name, normal in fit.normals.weather.items():
-        past = sliding_window_view(series[name], MEMORY_MONTHS, axis=-1)[:, inits + 1 - MEMORY_MONTHS]
-        continued[name] = np.concatenate([past, normal[:, months[:, MEMORY_MONTHS:]]], axis=-1)
-    return fit.response(fit.normals.predictors(continued, months, skip=MEMORY_MONTHS))
+    for source, values in anomalies.items():
+        so_far = sliding_window_view(np.pad(values, [(0, 0), (MEMORY_MONTHS - 1, 0)]), MEMORY_MONTHS, axis=-1)
+        ahead = fit.normals.standardised(source, deficit, coming) if source == "deficit" else np.zeros_like(deficit)
+        continued[source] = np.concatenate([so_far[:, inits], ahead], axis=-1)
+    return fit.normals.predictors(continued, skip=MEMORY_MONTHS)
 
 
-def _standardised(dryness: np.ndarray, first: int) -> np.ndarray:
-    """In units of each region's outlooks up to the month `first`. Zero, which says nothing, where there are none."""
-    past = dryness[:, : first + 1]
-    mean_square = np.nansum(past**2, axis=(1, 2)) / np.isfinite(past).sum(axis=(1, 2)).clip(1)
-    return np.nan_to_num(dryness) / np.where(mean_square > 0, np.sqrt(mean_square), np.inf)[:, None, None]
+def _vpd_anomalies(weather: xr.Dataset, first: int) -> np.ndarray:
+    """In standard deviations of each calendar month up to the month `first`. Zero, which says nothing, if unknown."""
+    if "vpd_hpa" not in weather:
+        return np.zeros(weather["tas_c"].shape)
+    calendar, vpd = calendar_of(weather), weather["vpd_hpa"].values
+    is_known = np.isfinite(vpd)
+
+    def usual(values: np.ndarray) -> np.ndarray:
+        total, known = (monthly_means(x[:, : first + 1], calendar[: first + 1]) for x in (values, is_known))
+        return (total / known.clip(1e-9))[:, calendar]
+
+    anomalies = np.where(is_known, vpd - usual(np.nan_to_num(vpd)), 0)
+    spread = np.sqrt(usual(anomalies**2))
+    return (anomalies / np.where(spread > 0, spread, np.inf)).clip(-4, 4)
 
 
-def _trailing_means(anomalies: np.ndarray) -> np.ndarray:
-    """Means over the last month, year and decade, or as much of them as there is, along a new last axis."""
-    totals = np.pad(anomalies.cumsum(-1), [(0, 0), (1, 0)])
-    ends = np.arange(1, totals.shape[1])[:, None]
-    begins = (ends - _WARMTH_MONTHS).clip(0)
+def _trailing_mean(values: np.ndarray, span: int) -> np.ndarray:
+    """The mean of the last `span` months, or of as many as there are."""
+    totals = np.pad(values.cumsum(-1), [(0, 0), (1, 0)])
+    ends = np.arange(1, totals.shape[1])
+    begins = (ends - span).clip(0)
     return (totals[:, ends] - totals[:, begins]) / (ends - begins)
 
 
 def _regress(target: np.ndarray, regressors: np.ndarray, calendar: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The expected target at every start, and its error by event and region. Only the first starts have a target."""
-    known = target.shape[-1]
-    usual = monthly_means(target, calendar[:known])[..., calendar]
-    anomalies = target - usual[..., :known]
-    centred = regressors - regressors[:, :known].mean(1, keepdims=True)
+    """The expected `(region, start, lead)` target at every start, and its errors at the first ones, which have one."""
+    known = target.shape[1]
+    usual = monthly_means(target.mT, calendar[:known])[..., calendar].mT
+    centred = regressors - monthly_means(regressors[:, :known].mT, calendar[:known])[..., calendar].mT
     design = centred[:, :known].reshape(-1, centred.shape[-1])
-    gram = design.T @ design + _RIDGE * np.eye(design.shape[1])
-    slopes = np.linalg.solve(gram, design.T @ anomalies.reshape(len(target), -1).T)
-    explained = np.einsum("rsj,je->ers", centred, slopes)
-    return usual + explained, (anomalies - explained[..., :known]).std(-1, keepdims=True)
-
-
-def _mean_probability(log_odds: np.ndarray, error: np.ndarray) -> np.ndarray:
-    """The mean probability when the log odds have a Gaussian error, by Gauss-Hermite quadrature."""
-    nodes, weights = np.polynomial.hermite_e.hermegauss(9)
-    return expit(log_odds[..., None] + error[..., None] * nodes) @ (weights / weights.sum())
+    anomalies = (target - usual[:, :known]).reshape(len(design), -1)
+    slopes = np.linalg.solve(design.T @ design + _RIDGE * np.eye(design.shape[1]), design.T @ anomalies)
+    expected = usual + centred @ slopes
+    return expected, target - expected[:, :known]

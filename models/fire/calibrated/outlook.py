@@ -1,147 +1,81 @@
-"""The seasonal fire outlook: its real-time hindcasts, their skill, and the latest forecast."""
+"""The seasonal fire outlook, and the same outlook as it would have been issued in each past month."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import xarray as xr
 
-from firehorizon.models.errors import InputError
-from firehorizon.models.fire.calibrated.ahead import LEADS, probabilities_ahead
-from firehorizon.models.fire.calibrated.fallback import blend, earned_weight
-from firehorizon.models.fire.calibrated.model import EVENTS, FEWEST_TRAINING_YEARS, climatology, fit, outcomes_of, up_to
+from firehorizon.models.fire.calibrated.ahead import LEADS, forecast_ahead
+from firehorizon.models.fire.calibrated.fit import fit
+from firehorizon.models.fire.calibrated.forecast import Forecast
 from firehorizon.models.fire.calibrated.options import FireOutlookOptions
+from firehorizon.models.fire.calibrated.record import climatology, cutoffs_ha, outcomes
+from firehorizon.models.fire.hindcast import EVENTS, FEWEST_TRAINING_YEARS
 from firehorizon.models.fire.months import calendar_of, years_of
-from firehorizon.models.parallel import thread_map
-from firehorizon.models.verification.binary import Verifier
+from firehorizon.models.fire.options import SizeOptions
 
-type RecordAsOf = Callable[[np.datetime64], xr.Dataset]
-"""The whole fire record, with the regions and cutoffs that the fires up to a month give."""
-
-_DIMS = ("event", "region", "init_month", "lead_months")
-_FEWEST_MONTHS = 60
+_BY_START = ("region", "init_month", "lead_months")
+_USUAL = {"fires_expected": "usual_fires", "area_expected_ha": "usual_area_ha"} | {
+    f"p_{event}": f"usual_p_{event}" for event in EVENTS
+}
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """`hindcast` and `skill` hold one dataset each, or none if the record is too short to verify anything."""
+    """What one fit says from some starts: the joint distribution, and its summary by region, start and lead."""
 
-    latest: xr.Dataset
-    hindcast: list[xr.Dataset]
-    skill: list[xr.Dataset]
+    forecast: Forecast
+    rows: xr.Dataset
 
 
-def fire_outlook(
-    record_as_of: RecordAsOf,
-    weather: xr.Dataset,
-    vpd: xr.DataArray,
-    regions: list[str],
-    options: FireOutlookOptions,
-    verifier: Verifier,
-) -> Outlook:
-    """The outlook for `regions` from the last month of `weather`, with its track record.
+def issue(record: xr.Dataset, weather: xr.Dataset, sizes: SizeOptions, starts: int = 1) -> Outlook:
+    """The outlook from each of the last `starts` months of `weather`, fitted on all of `record`.
 
-    `vpd` is the real-time VPD outlook by `region`, last observed `month` and `lead_months`; it may lack any of them.
+    Beside it stand the no-weather baseline, as `usual_*`, and each calendar month's plain frequencies.
     """
-    record = _known_record(record_as_of, weather)
-    last_known, delay = _months(record)[-1], np.timedelta64(options.fire_delay_months, "M")
-    lifetime = np.timedelta64(options.outlook_refit_years, "Y")
-
-    def forecast(december: np.datetime64 | None) -> xr.Dataset:
-        """From the starts that a fit on the fires up to `december` serves; or, for None, from the latest month."""
-        if december is None:
-            return _forecast(record, record, weather, vpd, 1).reindex(region=regions)
-        then = record_as_of(december).sel(month=record["month"])
-        known = weather.isel(month=_months(weather) < min(december + delay + lifetime, last_known))
-        starts = int((_months(known) >= december + delay).sum())
-        return _forecast(up_to(then, december.item().year), then, known, vpd, starts).reindex(region=regions)
-
-    decembers = _months(record)[calendar_of(record) == 11][FEWEST_TRAINING_YEARS - 1 :: options.outlook_refit_years]
-    origins = [month for month in decembers if month + delay < last_known and record_as_of(month).sizes["region"]]
-    forecasts = xr.concat(thread_map(forecast, [*origins, None]), "init_month")
-    issued = blend(forecasts, earned_weight(forecasts))
-    hindcast, latest = issued.isel(init_month=slice(-1)), issued.isel(init_month=[-1])
-    if not origins:
-        return Outlook(_by_event(latest), [], [])
-    hindcast = hindcast.assign(p=hindcast["p"].where(hindcast["had"].notnull()))
-    skill = _skill(hindcast, verifier)
-    # Following a past record can lose even where the model itself would have won. That is no skill either.
-    has_lost = skill["brier_skill"].sel(region=regions) < 0
-    return Outlook(_by_event(blend(latest, latest["weight"].where(~has_lost, 0))), [_by_event(hindcast)], [skill])
-
-
-def _known_record(record_as_of: RecordAsOf, weather: xr.Dataset) -> xr.Dataset:
-    """The fires up to the last month of `weather`."""
-    if weather.sizes["month"] >= _FEWEST_MONTHS:
-        now = _months(weather)[-1]
-        record = record_as_of(now)
-        if (_months(record) <= now).sum() >= _FEWEST_MONTHS:
-            return record.isel(month=_months(record) <= now)
-    raise InputError(
-        f"The fire outlook needs {_FEWEST_MONTHS} months of `fire.fires` and `fire.weather` before `vpd.atmosphere` "
-        "ends. Give VPD input that ends later, or run the two halves apart."
-    )
-
-
-def _months(data: xr.Dataset) -> np.ndarray:
-    return data["month"].values.astype("datetime64[M]")
-
-
-def _forecast(
-    training: xr.Dataset, record: xr.Dataset, weather: xr.Dataset, vpd: xr.DataArray, starts: int
-) -> xr.Dataset:
-    """What one fit says from the last `starts` months of `weather`, beside what `record` says happened."""
-    weather = weather.sel(region=training["region"])
-    dryness = vpd.reindex(region=weather["region"], month=weather["month"], lead_months=LEADS)
-    modelled = probabilities_ahead(
-        fit(training, weather), weather, dryness.transpose("region", "month", ...).values, starts
-    )
-    inits = _months(weather)[-starts:]
-    valid = inits[:, None] + LEADS.astype("timedelta64[M]")
-    place = (valid - _months(record)[0]).astype(int)
-    outcomes = outcomes_of(record)
-    return xr.Dataset(
-        {
-            "modelled": (_DIMS, modelled),
-            "climatology_p": (_DIMS, climatology(training)[..., (calendar_of(weather)[-starts:, None] + LEADS) % 12]),
-            "had": (_DIMS, np.where(place < outcomes.shape[-1], outcomes.take(place, -1, mode="clip"), np.nan)),
-            "cutoff_ha": (_DIMS[1:3], np.repeat(training["cutoff_ha"].values[:, :1], starts, axis=1)),
-            "has_vpd_outlook": (_DIMS[1:], dryness.notnull().transpose("region", "month", ...).values[:, -starts:]),
-        },
-        {
-            "event": list(EVENTS),
-            "region": training["region"].values,
-            "init_month": inits,
-            "lead_months": LEADS,
-            "valid_month": (_DIMS[2:], valid),
-            "trained_through": ("init_month", np.full(starts, years_of(training)[-1])),
-        },
-    )
-
-
-def _skill(hindcast: xr.Dataset, verifier: Verifier) -> xr.Dataset:
-    """Scores by lead. Months are those that were forecast, so the bootstrap keeps each fire year whole."""
-    leads = [
-        hindcast[["p", "climatology_p", "had"]]
-        .isel(lead_months=index)
-        .swap_dims(init_month="valid_month")
-        .drop_vars(["init_month", "trained_through"])
-        .rename(valid_month="month")
-        for index in range(len(LEADS))
-    ]
-    aligned = xr.concat(leads, "lead_months", join="outer")
-    return verifier.skill(aligned["p"], aligned["climatology_p"], aligned["had"])
-
-
-def _by_event(forecasts: xr.Dataset) -> xr.Dataset:
-    """A column for each event, as the tables have."""
-    forecasts = forecasts.assign(is_climatology=forecasts["weight"] == 0)
-    names = {name: name + "_{}" for name in ("p", "climatology_p", "had")}
-    names |= {"weight": "{}_model_weight", "is_climatology": "is_{}_climatology"}
+    cutoff_ha = cutoffs_ha(record, sizes)
+    forecast = forecast_ahead(fit(record, weather), weather, starts)
+    usual = forecast_ahead(fit(record, weather, predictors=()), weather, starts)
+    frequencies = climatology(record, cutoff_ha, forecast.months)
     columns = {
-        name.format(event): forecasts[variable].sel(event=event, drop=True)
-        for variable, name in names.items()
-        for event in EVENTS
+        **forecast.summary(cutoff_ha),
+        **usual.summary(cutoff_ha).rename(_USUAL),
+        **{f"climatology_{name}": values for name, values in frequencies.items()},
     }
-    is_issued = columns["p_large_fire"].notnull()
-    return forecasts[["cutoff_ha", "has_vpd_outlook"]].assign(columns).where(is_issued)
+    shape = (len(cutoff_ha), starts, len(LEADS))
+    has_vpd = np.isfinite(weather["vpd_hpa"].values[:, -starts:]) if "vpd_hpa" in weather else np.zeros(shape[:2], bool)
+    rows = xr.Dataset(
+        {name: (_BY_START, values.values.reshape(shape)) for name, values in columns.items()}
+        | {"cutoff_ha": (_BY_START[:2], np.tile(cutoff_ha[:, None], starts)), "has_vpd": (_BY_START[:2], has_vpd)},
+        {
+            "region": record["region"].values,
+            "init_month": weather["month"].values[-starts:],
+            "lead_months": LEADS,
+            "valid_month": (_BY_START[1:], forecast.months.reshape(shape[1:])),
+            "trained_through": ("init_month", np.full(starts, years_of(record)[-1])),
+        },
+    )
+    return Outlook(forecast, rows)
+
+
+def past_outlooks(
+    record: xr.Dataset, weather: xr.Dataset, sizes: SizeOptions, options: FireOutlookOptions
+) -> Iterator[Outlook]:
+    """The outlooks of each past fit, which knows only the fires that were mapped at its first start.
+
+    Their rows gain what then happened: `fires`, `area_ha` and `had_*`, which are NaN past the record's end.
+    """
+    recorded, observed = (data["month"].values.astype("datetime64[M]") for data in (record, weather))
+    delay, lifetime = np.timedelta64(options.fire_delay_months, "M"), np.timedelta64(options.outlook_refit_years, "Y")
+    decembers = recorded[calendar_of(record) == 11][FEWEST_TRAINING_YEARS - 1 :: options.outlook_refit_years]
+    for december in decembers[decembers + delay < recorded[-1]]:
+        is_known = observed < min(december + delay + lifetime, recorded[-1])
+        starts = int((observed[is_known] >= december + delay).sum())
+        outlook = issue(record.isel(month=recorded <= december), weather.isel(month=is_known), sizes, starts)
+        happened = outcomes(record, outlook.rows["cutoff_ha"].values[:, 0])
+        place = (outlook.rows["valid_month"].values.astype("datetime64[M]") - recorded[0]).astype(int)
+        for name, values in happened.items():
+            then = np.where(place < len(recorded), values.values.take(place, axis=-1, mode="clip"), np.nan)
+            outlook.rows[name] = (_BY_START, then)
+        yield outlook
