@@ -28,8 +28,8 @@ VALIDATION = Column(
 FIRE_MODEL = Column(
     "model",
     "VARCHAR",
-    "The fire model. Act on `calibrated`.",
-    allowed=("pet_unweighted", "pet_bma", "climatology", "calibrated"),
+    "The fire model. Act on `calibrated`. `no_weather` is the same model without weather: the bar to clear.",
+    allowed=("pet_unweighted", "pet_bma", "climatology", "no_weather", "calibrated"),
 )
 CLIMATE_MODEL = Column("climate_model", "VARCHAR", "Name of the climate model.")
 SCENARIO = Column("scenario", "VARCHAR", "Emission scenario, such as `rcp45` or `ssp585`, or `historical`.")

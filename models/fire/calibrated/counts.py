@@ -24,7 +24,7 @@ COUNT_PRIORS: Priors = {
     "wave_3": (0.2, 0, 0, 0.2, 0.12),
     "wave_4": (0.1, 0, 0, 0.1, 0.1),
     "trend": (0.3, 0.15, 0, 0.2, 0.05),
-    "drift": (0.07, 0, 0, 0, 0.1),
+    "drift": (0.03, 0, 0, 0, 0.1),
 }
 USUAL_FIRES_PER_KM2 = 3e-6
 """A month's large fires in the contiguous US as a whole, roughly. It centres the wide prior of the level."""

@@ -1,7 +1,7 @@
 """The joint distribution of large fires in some months: its probabilities in closed form, and simulated fires.
 
-In each region and month the log rate is Gaussian. Its variance adds the shock, the fit's error and, in an outlook,
-the error of the weather. Given the rate, the count is negative binomial and sizes are independent, with a scale
+In each region and month the log rate is Gaussian. Its variance adds the shock, the fit's error, the level's walk
+and, in an outlook, the error of the weather. Given the rate, the count is negative binomial and sizes are independent, with a scale
 that rises with the rate. Probabilities average over that by Gauss-Hermite quadrature, and `simulate` draws from it.
 """
 
@@ -22,6 +22,9 @@ SMALLEST_PROBABILITY = 1e-6
 """No model is surer than this, either way."""
 _LARGEST_FIT_VARIANCE = 1.5
 """A log rate that no fire pins down is unsure only downwards, so a wider Gaussian would invent busy months."""
+_WALK_SD = 0.08
+"""After the last training year the level of all regions walks at random, by this much a year in log rate."""
+_LONGEST_WALK_YEARS = 10
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -46,6 +49,8 @@ class Forecast:
     """What the weather adds to the log rate, or is expected to."""
     weather_errors: np.ndarray | None = None
     """`(region, month, factor)`. Times standard normal factors, it is one joint draw of the error of `response`."""
+    scale_shift: np.ndarray | float = 0.0
+    """Added to the sizes' scale."""
 
     @classmethod
     def given(cls, fit: Fit, weather: xr.Dataset, months: np.ndarray) -> "Forecast":
@@ -73,10 +78,15 @@ class Forecast:
         return 0.0 if self.weather_errors is None else np.sum(self.weather_errors**2, axis=-1)
 
     @cached_property
+    def _years_walked(self) -> np.ndarray:
+        years = self.months.astype("datetime64[Y]").astype(int) + 1970
+        return (years - self.fit.trained[1]).clip(0, _LONGEST_WALK_YEARS)
+
+    @cached_property
     def _variance(self) -> np.ndarray:
         """Of the log rate."""
         of_fit = np.minimum(self._fit_variance, _LARGEST_FIT_VARIANCE)
-        return self.fit.scatter.shock_variance + of_fit + self._weather_variance
+        return self.fit.scatter.shock_variance + of_fit + _WALK_SD**2 * self._years_walked + self._weather_variance
 
     @cached_property
     def log_mean(self) -> np.ndarray:
@@ -91,7 +101,7 @@ class Forecast:
 
     @cached_property
     def _usual_scale(self) -> np.ndarray:
-        return self.fit.scales.predictor(self._scale_terms)
+        return self.fit.scales.predictor(self._scale_terms) + self.scale_shift
 
     @cached_property
     def _scale_variance(self) -> np.ndarray:
@@ -151,27 +161,38 @@ class Forecast:
         coords = {"region": self.fit.regions, "month": self.months}
         return xr.Dataset({name: (("region", "month"), values) for name, values in variables.items()}, coords)
 
-    def simulate(self, draws: int, random: np.random.Generator) -> Iterator[Fires]:
-        """The fires of `draws` joint draws, some draws at a time."""
+    def fit_errors(self, factors: np.ndarray) -> np.ndarray:
+        """The fit's error in the log rate as `(region, month, draw)`, given standard normal `(factor, draw)`."""
+        narrowing = np.sqrt(_LARGEST_FIT_VARIANCE / np.maximum(self._fit_variance, _LARGEST_FIT_VARIANCE))
+        return self.fit.rates.draw_errors(self._rate_terms * narrowing[..., None], factors)
+
+    def simulate(self, draws: int, random: np.random.Generator, added: np.ndarray | None = None) -> Iterator[Fires]:
+        """The fires of `draws` joint draws, some draws at a time.
+
+        `added` is `(region, month, draw)`, and goes onto `log_mean`, so that each draw can have its own weather.
+        """
         at_once = max(_CELLS_AT_ONCE // self.log_mean.size, 1)
         for first in range(0, draws, at_once):
-            fires = self._simulate(min(at_once, draws - first), random)
+            last = min(first + at_once, draws)
+            log_mean = self.log_mean[..., None] + (0 if added is None else added[..., first:last])
+            fires = self._simulate(log_mean, last - first, random)
             yield fires._replace(draw=fires.draw + first)
 
-    def _simulate(self, draws: int, random: np.random.Generator) -> Fires:
+    def _simulate(self, log_mean: np.ndarray, draws: int, random: np.random.Generator) -> Fires:
         fit = self.fit
 
         def factors(errors: np.ndarray) -> np.ndarray:
             return random.standard_normal((errors.shape[-1], draws))
 
-        narrowing = np.sqrt(_LARGEST_FIT_VARIANCE / np.maximum(self._fit_variance, _LARGEST_FIT_VARIANCE))
         shocks = fit.shocks.draw(self.months.astype("datetime64[Y]"), draws, random)
-        log_rate = (self.log_mean - self._variance / 2)[..., None] + np.sqrt(fit.scatter.shock_variance)[..., None] * shocks
-        log_rate += fit.rates.draw_errors(self._rate_terms * narrowing[..., None], factors(fit.rates.errors))
+        log_rate = log_mean - self._variance[..., None] / 2 + np.sqrt(fit.scatter.shock_variance)[..., None] * shocks
+        log_rate += self.fit_errors(factors(fit.rates.errors))
+        steps = _WALK_SD * random.standard_normal((_LONGEST_WALK_YEARS, draws))
+        log_rate += np.vstack([np.zeros(draws), steps.cumsum(0)])[self._years_walked]
         if self.weather_errors is not None:
             log_rate += self.weather_errors @ factors(self.weather_errors)
 
-        shape = self._shape[..., None]
+        shape = fit.scatter.shape(log_mean)
         counts = random.poisson(random.gamma(shape, np.exp(log_rate) / shape))
         scale = self._scale(log_rate) + fit.scales.draw_errors(self._scale_terms, factors(fit.scales.errors))
 

@@ -29,5 +29,13 @@ class FireOutlookOptions(FireDelay):
     outlook_refit_years: int = Field(1, ge=1, le=10, description="Years between the fits of the outlook's hindcasts.")
 
 
-class CalibratedOptions(FireOutlookOptions, RollingOptions, FireBootstrapOptions):
+class EventOptions(Options):
+    """How many joint draws of fires are published."""
+
+    event_draws: int = Field(
+        2000, ge=1000, le=10_000, description="Joint draws in `fire_outlook_events` and `fire_hindcast_events`."
+    )
+
+
+class CalibratedOptions(EventOptions, FireOutlookOptions, RollingOptions, FireBootstrapOptions):
     """Keys of `[fire]` that shape them."""

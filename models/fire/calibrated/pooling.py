@@ -20,7 +20,6 @@ _EARTH_RADIUS_KM = 6371.0
 _SMOOTH_RANGE_KM = 1400.0
 _SMOOTH_PATTERNS = 14
 _DRIFT_STEP_YEARS = 4
-_TREND_DAMPING = 2 / 3
 _PRIOR_DRAWS = 96
 
 
@@ -42,15 +41,13 @@ def loadings(distances: np.ndarray, normals: Normals) -> np.ndarray:
 def calendar_terms(months: np.ndarray, trained: tuple[int, int]) -> Terms:
     """The level, four harmonics of the year, a trend in decades, and a random walk in four-year linear steps.
 
-    The trend and the walk are zero in the last training year. After it the walk stays there, and each year adds
-    two thirds of the trend's last step, so the level never gets more than two years' trend further.
+    The trend and the walk are zero from the last training year on, so neither is extrapolated.
     """
     years, calendar = np.divmod(months.astype("datetime64[M]").astype(int)[:, None], 12)
     since = years + 1970 - trained[1]
     angle = calendar * np.pi / 6
     waves = {f"wave_{k}": np.hstack([np.sin(k * angle), np.cos(k * angle)]) for k in (1, 2, 3, 4)}
-    damped = _TREND_DAMPING * (1 - _TREND_DAMPING ** since.clip(0)) / (1 - _TREND_DAMPING)
-    trend = (since.clip(trained[0] - trained[1], 0) + damped) / 10
+    trend = since.clip(trained[0] - trained[1], 0) / 10
     knots = np.arange(0, trained[0] - trained[1], -_DRIFT_STEP_YEARS)
     drift = ((since - knots) / _DRIFT_STEP_YEARS).clip(-1, 0)
     return {"level": np.ones_like(angle), **waves, "trend": trend, "drift": drift}

@@ -3,7 +3,11 @@
 It is a Dataset of consecutive, fully mapped months: `fires` counts the large fires by `(region, month)`, and `area_ha`
 holds their sizes by `(region, month, nth)`, padded with zeros. `area_km2`, `lat` and `lon` describe each region, and
 the attribute `large_fire_ha` is the threshold. Selecting months selects their fires.
+
+`region_set` names each region's set. A region that `is_surroundings` only lends its fires to the others' fit.
 """
+
+from itertools import compress
 
 import numpy as np
 import xarray as xr
@@ -13,6 +17,7 @@ from firehorizon.models.fire.calibrated.predictors import monthly_means
 from firehorizon.models.fire.hindcast import EVENTS
 from firehorizon.models.fire.options import SizeOptions
 
+_UNLESS_GIVEN = {"region_set": "", "is_surroundings": False}
 _FIRELESS_CUTOFF_HA = 12_000
 """Above the threshold of a large fire. It is about the 95th percentile of large fires in the contiguous US."""
 
@@ -34,7 +39,8 @@ def fire_record(fires: xr.Dataset, regions: xr.Dataset, months: np.ndarray, larg
     return xr.Dataset(
         {"fires": (("region", "month"), (padded > 0).sum(-1)), "area_ha": (("region", "month", "nth"), padded)},
         {"region": regions["region"].values, "month": months}
-        | {name: ("region", regions[name].values) for name in ("area_km2", "lat", "lon")},
+        | {name: ("region", np.full(len(padded), value)) for name, value in _UNLESS_GIVEN.items()}
+        | {name: ("region", values.values) for name, values in regions.variables.items() if name != "region"},
         {"large_fire_ha": large_fire_ha},
     )
 
@@ -42,15 +48,16 @@ def fire_record(fires: xr.Dataset, regions: xr.Dataset, months: np.ndarray, larg
 def cutoffs_ha(record: xr.Dataset, options: SizeOptions) -> np.ndarray:
     """The size of a very large fire in each region, from the months that `sets_cutoff` marks, or else from all.
 
-    As in the paper it is a percentile of the region's own fires. A region with none takes that of all regions.
+    As in the paper it is a percentile of the region's own fires. A region with none takes that of its set's.
     """
     if options.cutoff_ha is not None:
         return np.full(record.sizes["region"], options.cutoff_ha)
     months = record["sets_cutoff"].values if "sets_cutoff" in record.coords else slice(None)
-    sizes = [own[own > 0] for own in record["area_ha"].values[:, months]]
-    every = np.concatenate(sizes)
-    pooled = np.percentile(every, options.cutoff_percentile) if len(every) else _FIRELESS_CUTOFF_HA + options.large_fire_ha
-    return np.array([np.percentile(own, options.cutoff_percentile) if len(own) else pooled for own in sizes])
+    sizes, sets = [own[own > 0] for own in record["area_ha"].values[:, months]], record["region_set"].values
+    pooled = {name: np.concatenate([*compress(sizes, sets == name)]) for name in set(sets)}
+    samples = [own if len(own) else pooled[name] for own, name in zip(sizes, sets, strict=True)]
+    fireless = options.large_fire_ha + _FIRELESS_CUTOFF_HA
+    return np.array([np.percentile(own, options.cutoff_percentile) if len(own) else fireless for own in samples])
 
 
 def outcomes(record: xr.Dataset, cutoff_ha: np.ndarray) -> xr.Dataset:
