@@ -7,9 +7,10 @@ import polars as pl
 import xarray as xr
 
 from firehorizon.models.errors import TooLittleData
+from firehorizon.models.fire.calibrated.forecast import Fires
 from firehorizon.models.fire.calibrated.pooling import distances_km
 from firehorizon.models.fire.calibrated.predictors import VARIABLES
-from firehorizon.models.fire.calibrated.record import cutoffs_ha, fire_record
+from firehorizon.models.fire.calibrated.record import cutoffs_ha, fire_record, outcomes
 from firehorizon.models.fire.options import SizeOptions
 from firehorizon.warehouse.adapter import to_dataset
 from firehorizon.warehouse.catalog.fire_events import FIRE_SURROUNDINGS
@@ -25,19 +26,11 @@ _SAME_LAND = 0.95
 
 
 @dataclass(frozen=True)
-class RecordSet:
-    """The record (`models/fire/calibrated/record.py`) and weather of a set of regions, or of several sets in turn."""
+class Observed:
+    """A record (`models/fire/calibrated/record.py`), and the weather of the same regions."""
 
     record: xr.Dataset
     weather: xr.Dataset
-    fire_ids: frozenset[str]
-    has_total: bool
-    """Whether the regions can be added up: there are several, and they do not overlap."""
-    overlaps: bool
-
-    @property
-    def name(self) -> str:
-        return str(self.record["region_set"].values[0])
 
     @property
     def regions(self) -> list[str]:
@@ -45,7 +38,33 @@ class RecordSet:
         return self.record["region"].values[~self.record["is_surroundings"].values].tolist()
 
     def cutoff_ha(self, options: SizeOptions) -> np.ndarray:
+        """The size of a very large fire in each region of the record."""
         return cutoffs_ha(self.record, options)
+
+    def with_outcomes(self, cutoff_ha: np.ndarray) -> xr.Dataset:
+        """The record with `had_large_fire` and `had_very_large_fire`."""
+        return self.record.assign(outcomes(self.record, cutoff_ha)[["had_large_fire", "had_very_large_fire"]])
+
+
+@dataclass(frozen=True)
+class RecordSet(Observed):
+    """One set of regions."""
+
+    name: str
+    fire_ids: frozenset[str]
+    overlaps: bool
+
+    @property
+    def has_total(self) -> bool:
+        """Whether there are several regions that can be added up."""
+        return len(self.regions) > 1 and not self.overlaps
+
+
+@dataclass(frozen=True)
+class Land(Observed):
+    """The sets that cover the same land, one after the other along `region`."""
+
+    sets: list[RecordSet]
 
 
 def record_sets(run: Run) -> list[RecordSet]:
@@ -70,13 +89,13 @@ def record_sets(run: Run) -> list[RecordSet]:
             months,
             run.options(SizeOptions).large_fire_ha,
         )
-        spans = [periods[period] for period in ("tuning", "training") if period in periods]
-        sets_cutoff = np.any([(months >= first) & (months <= last) for first, last in spans or periods.values()], 0)
+        period = np.full(len(months), None)
+        for part, (first, last) in periods.items():
+            period[(months >= first) & (months <= last) & (part != "record")] = part
         series = series.sel(region=places["weather_of"].to_numpy()).assign_coords(region=record["region"].values)
         fire_ids = frozenset(inside["fire_id"])
         overlaps = len(inside) > 1.02 * len(fire_ids)
-        record = record.assign_coords(sets_cutoff=("month", sets_cutoff))
-        sets.append(RecordSet(record, series, fire_ids, len(own) > 1 and not overlaps, overlaps))
+        sets.append(RecordSet(record.assign_coords(period=("month", period)), series, name, fire_ids, overlaps))
     return sets
 
 
@@ -91,15 +110,32 @@ def same_land(sets: list[RecordSet]) -> list[list[RecordSet]]:
     return groups
 
 
-def lands(run: Run) -> list[RecordSet]:
+def lands(run: Run) -> list[Land]:
     """As `record_sets`, with the sets that cover the same land joined, so that their totals can be made to agree."""
     joined = []
     for group in same_land(record_sets(run)):
         widest = max(one.record.sizes["nth"] for one in group)
         padded = [one.record.pad(nth=(0, widest - one.record.sizes["nth"]), constant_values=0) for one in group]
         weather = xr.concat([one.weather for one in group], "region")
-        joined.append(RecordSet(xr.concat(padded, "region"), weather, group[0].fire_ids, False, len(group) > 1))
+        joined.append(Land(xr.concat(padded, "region"), weather, group))
     return joined
+
+
+def event_rows(own: RecordSet, months: np.ndarray, fires: Fires) -> pl.DataFrame:
+    """Simulated fires as rows of a table of events, without those of any surroundings."""
+    draw, region, month, area_ha = (values[fires.region < len(own.regions)] for values in fires)
+    is_first = np.diff(draw, prepend=-1) | np.diff(region, prepend=-1) | np.diff(month, prepend=-1) != 0
+    place = np.arange(len(draw), dtype=np.int32)
+    return pl.DataFrame(
+        {
+            "region_set": pl.repeat(own.name, len(draw), eager=True),
+            "draw": draw + 1,
+            "region": pl.Series(own.regions).gather(region),
+            "month": pl.Series(months.astype("datetime64[D]")).gather(month),
+            "nth": place - np.maximum.accumulate(place * is_first) + 1,
+            "area_ha": area_ha,
+        }
+    )
 
 
 def _cover_the_same_land(one: RecordSet, other: RecordSet) -> bool:
@@ -121,7 +157,9 @@ def _around(region: pl.Expr) -> pl.Expr:
 
 def _with_surroundings(regions: pl.DataFrame, around: pl.DataFrame) -> pl.DataFrame:
     """The regions, then discs about some of them that do not overlap. A disc takes the weather of its centre."""
-    places = regions.select("region", "region_set", "area_km2", "lat", "lon", is_surroundings=False, weather_of="region")
+    places = regions.select(
+        "region", "region_set", "area_km2", "lat", "lon", is_surroundings=False, weather_of="region"
+    )
     lat, lon = places["lat"].to_numpy(), places["lon"].to_numpy()
     distances = distances_km(lat, lon, lat, lon)
     centres: list[int] = []

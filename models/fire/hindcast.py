@@ -15,6 +15,7 @@ from firehorizon.models.verification.binary import Verifier
 
 EVENTS = ("large_fire", "very_large_fire")
 FEWEST_TRAINING_YEARS = 10
+NO_TESTING_YEARS = "`fire.fires` and `fire.weather` do not reach `fire.testing_years`, or start too soon before them."
 
 
 class FireForecaster(Protocol):
@@ -35,10 +36,16 @@ class Fold(NamedTuple):
     years: tuple[int, int]
 
 
-def testing_fold(fires: xr.Dataset) -> Fold:
-    """A fit on the years before the testing period. It predicts the whole record, as the paper's Figure 2 does."""
+def testing_fold(fires: xr.Dataset) -> Fold | None:
+    """A fit on the years before the testing period. It predicts the whole record, as the paper's Figure 2 does.
+
+    There is none if `fires` ends before that period, or starts under three years before it.
+    """
     years = years_of(fires)
-    return Fold("testing", int(years[fires["period"].values == "testing"][0]) - 1, (int(years[0]), int(years[-1])))
+    testing = years[fires["period"].values == "testing"]
+    if not len(testing) or (years < testing[0]).sum() < 36:
+        return None
+    return Fold("testing", int(testing[0]) - 1, (int(years[0]), int(years[-1])))
 
 
 def rolling_folds(fires: xr.Dataset, blocks: int, block_years: int) -> list[Fold]:
@@ -65,13 +72,15 @@ def hindcast[M: FireForecaster](
         yield fold, fitted(fold.trained_through), rows
 
 
-def score(hindcasts: xr.Dataset, verifier: Verifier, reference: str) -> tuple[xr.Dataset, xr.Dataset]:
-    """Each model's skill over the model named `reference`, and its reliability, from `(model, region, month)`."""
+def score(hindcasts: xr.Dataset, verifier: Verifier) -> tuple[xr.Dataset, xr.Dataset]:
+    """Each model's skill over `no_weather` and the other references, and its reliability, from `(model, region, month)`."""
     events = xr.DataArray(list(EVENTS), dims="event")
     forecast = xr.concat([hindcasts[f"p_{event}"] for event in EVENTS], events)
     outcome = xr.concat([hindcasts[f"had_{event}"] for event in EVENTS], events)
-    baseline = forecast.sel(model=reference, drop=True)
+    baseline = forecast.sel(model="no_weather", drop=True)
     paper = forecast.reindex(model=["pet_bma"]).squeeze("model", drop=True)
     skill = verifier.skill(forecast, baseline, outcome)
     skill.update(verifier.gain("gain_over_pet_bma", forecast, paper, baseline, outcome))
+    usual = forecast.sel(model="climatology", drop=True)
+    skill.update(verifier.gain("brier_skill_over_climatology", forecast, usual, usual, outcome))
     return skill, verifier.reliability(forecast, outcome)

@@ -54,6 +54,7 @@ class Verifier:
                 "years": (months > 0).sum("year"),
                 "months": months.sum("year"),
                 "event_months": _yearly(outcome.where(is_scored)).sum("year"),
+                "expected_event_months": _yearly(forecast.where(is_scored)).sum("year"),
             }
         )
         for name, score in (("brier", brier_score), ("log", log_score)):

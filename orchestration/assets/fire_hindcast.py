@@ -2,56 +2,70 @@
 
 from itertools import chain
 
+import polars as pl
 import xarray as xr
 
+from firehorizon.models.errors import TooLittleData
 from firehorizon.models.fire.calibrated.hindcast import CalibratedForecaster
 from firehorizon.models.fire.calibrated.options import FireBootstrapOptions, RollingOptions
 from firehorizon.models.fire.forests.posterior import COMPONENTS, MemberWeights
-from firehorizon.models.fire.hindcast import Fold, hindcast, rolling_folds, score, testing_fold
-from firehorizon.models.fire.options import ForestOptions
+from firehorizon.models.fire.hindcast import NO_TESTING_YEARS, Fold, hindcast, rolling_folds, score, testing_fold
+from firehorizon.models.fire.options import ForestOptions, SizeOptions
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.binary import Verifier
 from firehorizon.warehouse.adapter import to_dataset, to_frame
 from firehorizon.warehouse.catalog.fire import VLF_HINDCAST
 from firehorizon.warehouse.catalog.fire_ensemble import BMA_WEIGHTS
-from firehorizon.warehouse.catalog.fire_inputs import CLIMATE_PREDICTORS, FIRE_OCCURRENCE, FIRE_REGION_STATUS
+from firehorizon.warehouse.catalog.fire_inputs import (
+    CLIMATE_PREDICTORS,
+    FIRE_OCCURRENCE,
+    FIRE_PREDICTORS,
+    FIRE_REGION_STATUS,
+)
 from firehorizon.warehouse.catalog.fire_outlook import VLF_RELIABILITY, VLF_ROLLING_HINDCAST, VLF_SKILL
 from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
-from firehorizon.warehouse.fire_forests import FOREST_INPUTS, RegionSeries, region_series, tree_ensemble
-from firehorizon.warehouse.fire_sets import fire_sets
+from firehorizon.warehouse.fire_forests import RegionSeries, region_series, tree_ensemble
+from firehorizon.warehouse.fire_record_sets import RECORD_TABLES, Land, lands
 from firehorizon.warehouse.steps import Outputs, Run, step
 
+_VALUES = ["p_large_fire", "p_very_large_fire", "had_large_fire", "had_very_large_fire"]
 type Hindcasts = list[tuple[Fold, xr.Dataset]]
 
 
 @step(
     "fire",
     "outlook",
-    whole_years=[*FOREST_INPUTS, WEATHER_MONTHLY],
-    reads=[FIRE_REGION_STATUS],
-    may_read=[CLIMATE_PREDICTORS, BMA_WEIGHTS],
+    whole_years=[WEATHER_MONTHLY, FIRE_PREDICTORS],
+    reads=RECORD_TABLES,
+    may_read=[FIRE_OCCURRENCE, FIRE_PREDICTORS, FIRE_REGION_STATUS, CLIMATE_PREDICTORS, BMA_WEIGHTS],
     writes=[VLF_HINDCAST, VLF_ROLLING_HINDCAST],
-    options=[RollingOptions, ForestOptions],
+    options=[RollingOptions, ForestOptions, SizeOptions],
     is_seeded=True,
 )
 def hindcast_fire_models(run: Run) -> Outputs:
     """Fits every fire model on the years before the testing period, and before each block of years."""
-    periods = run.read(FIRE_OCCURRENCE).select("month", "period").unique().sort("month")
-    record, options = xr.Dataset(coords={c.name: ("month", c.to_numpy()) for c in periods}), run.options(RollingOptions)
+    all_lands, options = lands(run), run.options(RollingOptions)
+    record = min((land.record for land in all_lands), key=lambda own: own.sizes["month"])
     testing, rolling = testing_fold(record), rolling_folds(record, options.rolling_blocks, options.rolling_block_years)
-    made = [*_calibrated(run, [testing, *rolling]), *_forests(run, testing, rolling)]
+    if testing is None:
+        raise TooLittleData(NO_TESTING_YEARS)
+    made = [*_calibrated(run, all_lands, [testing, *rolling]), *_forests(run, testing, rolling)]
+    periods = pl.DataFrame({"month": record["month"].values.astype("M8[D]"), "period": list(record["period"].values)})
     return {
         VLF_HINDCAST: [to_frame(rows).join(periods.drop_nulls(), "month") for fold, rows in made if fold == testing],
         VLF_ROLLING_HINDCAST: [rows for fold, rows in made if fold != testing],
     }
 
 
-def _calibrated(run: Run, folds: list[Fold]) -> Hindcasts:
+def _calibrated(run: Run, all_lands: list[Land], folds: list[Fold]) -> Hindcasts:
     made: Hindcasts = []
-    for regions in fire_sets(run):
-        fires = regions.record(run.read(FIRE_OCCURRENCE))
-        found = hindcast(CalibratedForecaster(), fires, regions.weather.sel(region=fires["region"]), folds)
-        made += [(fold, rows.sel(region=regions.modelled)) for fold, _, rows in found]
+    for land in all_lands:
+        cutoff_ha = land.cutoff_ha(run.options(SizeOptions))
+        found = hindcast(CalibratedForecaster(cutoff_ha), land.with_outcomes(cutoff_ha), land.weather, folds)
+        made += [
+            (fold, rows.reset_coords()[_VALUES].sel(region=land.regions).assign(trained_through=fold.trained_through))
+            for fold, _, rows in found
+        ]
     return made
 
 
@@ -86,17 +100,16 @@ def _forests(run: Run, testing: Fold, rolling: list[Fold]) -> Hindcasts:
     is_seeded=True,
 )
 def score_fire_models(run: Run) -> Outputs:
-    """Scores every fire model against climatology, on the testing years and by rolling origin."""
+    """Scores every fire model against the no-weather model, on the testing years and by rolling origin."""
     verifier = Verifier(run.options(FireBootstrapOptions).bootstrap_draws, run.seed("fire skill"))
     held_out = {
         "testing": run.read(VLF_HINDCAST).filter(period="testing"),
         "rolling_origin": run.read(VLF_ROLLING_HINDCAST),
     }
-    values = ["p_large_fire", "p_very_large_fire", "had_large_fire", "had_very_large_fire"]
     skill, reliability = [], []
     for validation, forecasts in held_out.items():
         for (name,), rows in forecasts.group_by("region_set"):
-            scores, bins = score(to_dataset(rows, ["model", "region", "month"], values), verifier, "climatology")
+            scores, bins = score(to_dataset(rows, ["model", "region", "month"], _VALUES), verifier)
             skill.append(scores.assign_coords(validation=validation, region_set=name))
             reliability.append(bins.assign_coords(validation=validation, region_set=name))
     return {VLF_SKILL: skill, VLF_RELIABILITY: reliability}

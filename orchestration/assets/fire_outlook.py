@@ -1,52 +1,152 @@
-"""The seasonal fire outlook, which joins the two halves."""
-
-from functools import cache, partial
+"""The seasonal fire outlook. Issuing it is quick; its verification moves on only when a year completes."""
 
 import numpy as np
+import polars as pl
 import xarray as xr
 
-from firehorizon.models.fire.calibrated.ahead import LEADS
-from firehorizon.models.fire.calibrated.options import FireBootstrapOptions, FireOutlookOptions
-from firehorizon.models.fire.calibrated.outlook import fire_outlook
+from firehorizon.models.fire.calibrated.options import EventOptions, FireBootstrapOptions, FireOutlookOptions
+from firehorizon.models.fire.calibrated.outlook import issue, known_record, outlook_skill, past_outlooks
+from firehorizon.models.fire.calibrated.sets import Fits
 from firehorizon.models.fire.options import SizeOptions
 from firehorizon.models.verification.binary import Verifier
-from firehorizon.warehouse import fire_series
-from firehorizon.warehouse.adapter import to_dataset
-from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, FIRE_REGION_STATUS, LARGE_FIRES
+from firehorizon.warehouse.adapter import to_dataset, to_frame
+from firehorizon.warehouse.catalog.fire_events import FIRE_OUTLOOK_EVENTS, FIRE_SURROUNDINGS
+from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, LARGE_FIRES
+from firehorizon.warehouse.catalog.fire_marts import MART_FIRE_OUTLOOK, MART_FIRE_SEASON
 from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL
-from firehorizon.warehouse.catalog.staged import FIRE_REGION_CELLS, VPD_GRID, WEATHER_MONTHLY
-from firehorizon.warehouse.catalog.vpd_outlook import VPD_OUTLOOK_REAL_TIME_GRID
-from firehorizon.warehouse.fire_sets import FireSet, fire_sets
+from firehorizon.warehouse.catalog.staged import (
+    FIRE_RECORDS,
+    FIRE_REGION_CELLS,
+    FIRE_REGIONS,
+    VPD_GRID,
+    WEATHER_MONTHLY,
+)
+from firehorizon.warehouse.fire_record_sets import (
+    RECORD_TABLES,
+    SURROUNDINGS_KM,
+    Land,
+    event_rows,
+    lands,
+    record_sets,
+)
 from firehorizon.warehouse.steps import Outputs, Run, step
+
+_VPD = (VPD_GRID, FIRE_REGION_CELLS)
 
 
 @step(
-    "joint",
+    "fire",
     "outlook",
-    reads=[
-        *(LARGE_FIRES, FIRE_PERIODS, FIRE_REGION_STATUS, WEATHER_MONTHLY),
-        *(VPD_GRID, VPD_OUTLOOK_REAL_TIME_GRID, FIRE_REGION_CELLS),
-    ],
-    writes=[VLF_OUTLOOK, VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL],
+    reads=[FIRE_RECORDS, LARGE_FIRES, FIRE_PERIODS, FIRE_REGIONS],
+    writes=[FIRE_SURROUNDINGS],
+    options=[SizeOptions],
+)
+def find_fire_surroundings(run: Run) -> Outputs:
+    """Finds the large fires around the regions of a set that is too small to be fitted on its own."""
+    filters = run.options(SizeOptions).model_dump(mode="json", include={"fire_types", "large_fire_ha"})
+    return {FIRE_SURROUNDINGS: run.query("staging/fire_surroundings", radius_km=SURROUNDINGS_KM, **filters)}
+
+
+@step(
+    "fire",
+    "outlook",
+    reads=[*RECORD_TABLES, WEATHER_MONTHLY],
+    may_read=_VPD,
+    writes=[VLF_OUTLOOK],
+    options=[SizeOptions],
+)
+def issue_fire_outlook(run: Run) -> Outputs:
+    """Forecasts the number and area of large fires in the next 12 months, from the weather so far."""
+    outlooks = []
+    for land, weather in _known_at_the_start(run):
+        outlook = issue(known_record(land.record, weather), weather, run.options(SizeOptions))
+        outlooks.append(_rows(outlook.sel(region=land.regions)))
+    return {VLF_OUTLOOK: outlooks}
+
+
+@step(
+    "fire",
+    "outlook",
+    reads=[*RECORD_TABLES, WEATHER_MONTHLY],
+    may_read=_VPD,
+    writes=[FIRE_OUTLOOK_EVENTS],
+    options=[SizeOptions, EventOptions],
+    is_seeded=True,
+)
+def simulate_fire_outlook(run: Run) -> Outputs:
+    """Draws the single fires of the next 12 months, jointly for all regions of a set."""
+    events = []
+    for land, weather in _known_at_the_start(run):
+        forecasts = Fits(known_record(land.record, weather), weather).ahead(weather)
+        for one, forecast in zip(land.sets, forecasts, strict=True):
+            random = np.random.default_rng(run.seed("fire outlook", one.name))
+            drawn = forecast.simulate(run.options(EventOptions).event_draws, random)
+            events += [event_rows(one, forecast.months, fires) for fires in drawn]
+    return {FIRE_OUTLOOK_EVENTS: events}
+
+
+@step(
+    "fire",
+    "outlook",
+    whole_years=[WEATHER_MONTHLY, VPD_GRID],
+    reads=RECORD_TABLES,
+    may_read=_VPD,
+    writes=[VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL],
     options=[SizeOptions, FireOutlookOptions, FireBootstrapOptions],
     is_seeded=True,
 )
-def issue_fire_outlook(run: Run) -> Outputs:
-    """Forecasts fire months from the weather so far and the VPD outlook, and verifies that in real time."""
-    regional = run.query("staging/fire_region_vpd_outlook", leads=LEADS.tolist())
-    vpd = to_dataset(regional, ["region", "month", "lead_months"], ["anomaly_hpa"])["anomaly_hpa"]
-    last_vpd = str(run.read(VPD_GRID)["month"][-1])
+def verify_fire_outlook(run: Run) -> Outputs:
+    """Issues the fire outlook from every past month, with the fires known then, and scores it against no weather."""
     verifier = Verifier(run.options(FireBootstrapOptions).bootstrap_draws, run.seed("fire outlook"))
-    options = run.options(FireOutlookOptions)
+    hindcast, skill = [], []
+    for land, weather in _with_vpd(run):
+        if by_fit := past_outlooks(land.record, weather, run.options(SizeOptions), run.options(FireOutlookOptions)):
+            outlooks = xr.concat(by_fit, "init_month").sel(region=land.regions)
+            hindcast.append(_rows(outlooks).drop_nulls("fires"))
+            for one in land.sets:
+                scores = outlook_skill(outlooks.sel(region=one.regions), verifier)
+                skill.append(scores.assign_coords(region_set=one.name))
+    return {VLF_OUTLOOK_HINDCAST: hindcast, VLF_OUTLOOK_SKILL: skill}
 
-    def record_as_of(regions: FireSet, month: np.datetime64) -> xr.Dataset:
-        return regions.record(fire_series.occurrence(run, known_through=month.item()))
 
-    latest, hindcast, skill = [], [], []
-    for regions in fire_sets(run):
-        weather = regions.weather.sel(month=slice(None, last_vpd))
-        outlook = fire_outlook(cache(partial(record_as_of, regions)), weather, vpd, regions.modelled, options, verifier)
-        latest.append(outlook.latest)
-        hindcast += outlook.hindcast
-        skill += [scores.assign_coords(region_set=regions.name) for scores in outlook.skill]
-    return {VLF_OUTLOOK: latest, VLF_OUTLOOK_HINDCAST: hindcast, VLF_OUTLOOK_SKILL: skill}
+@step(
+    "fire",
+    "marts",
+    reads=[VLF_OUTLOOK, FIRE_OUTLOOK_EVENTS, *RECORD_TABLES, WEATHER_MONTHLY],
+    may_read=[VLF_OUTLOOK_SKILL],
+    writes=[MART_FIRE_OUTLOOK, MART_FIRE_SEASON],
+    options=[SizeOptions, EventOptions],
+)
+def build_fire_outlook_marts(run: Run) -> Outputs:
+    """Adds up the outlook's fires by month and by season, with their ranges and the track record."""
+    totalled = [one.name for one in record_sets(run) if one.has_total]
+    frames = {
+        "fire_spans": run.query("marts/fire_spans", draws=run.options(EventOptions).event_draws, totalled=totalled)
+    }
+    return {
+        MART_FIRE_OUTLOOK: run.query("marts/mart_fire_outlook", frames),
+        MART_FIRE_SEASON: run.query("marts/mart_fire_season", frames),
+    }
+
+
+def _with_vpd(run: Run) -> list[tuple[Land, xr.Dataset]]:
+    """Each land and its weather, with `vpd_hpa` where the VPD half has it."""
+    vpd = to_dataset(run.query("staging/fire_region_vpd"), ["region", "month"], ["vpd_hpa"])
+    return [
+        (land, land.weather.merge(vpd, join="left") if vpd.sizes["region"] else land.weather) for land in lands(run)
+    ]
+
+
+def _known_at_the_start(run: Run) -> list[tuple[Land, xr.Dataset]]:
+    """The same, ending no later than the VPD input, so that the outlooks of both halves line up."""
+    last = run.read(VPD_GRID)["month"].max()
+    return [(land, weather.sel(month=slice(None, last and str(last)))) for land, weather in _with_vpd(run)]
+
+
+def _rows(outlook: xr.Dataset) -> pl.DataFrame:
+    return to_frame(outlook).with_columns(
+        is_large_fire_climatology=False,
+        is_very_large_fire_climatology=False,
+        large_fire_model_weight=1,
+        very_large_fire_model_weight=1,
+    )

@@ -4,7 +4,7 @@ from firehorizon.models.vpd.options import ValidationOptions
 from firehorizon.warehouse.catalog import marts
 from firehorizon.warehouse.catalog.fire import VLF_PROJECTION
 from firehorizon.warehouse.catalog.fire_inputs import FIRE_REGION_SUMMARY
-from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_SKILL, VLF_SKILL
+from firehorizon.warehouse.catalog.fire_outlook import VLF_SKILL
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.catalog.staged import FIRE_REGIONS
 from firehorizon.warehouse.catalog.vpd import VPD_HINDCAST, VPD_SFO
@@ -27,5 +27,4 @@ def build_mart_vpd_opportunities(run: Run) -> Outputs:
 
 STEPS = [
     _mart("fire", marts.MART_FIRE_PROJECTION, VLF_PROJECTION, VLF_SKILL, FIRE_REGION_SUMMARY, FIRE_REGIONS),
-    _mart("joint", marts.MART_FIRE_OUTLOOK, VLF_OUTLOOK, VLF_OUTLOOK_SKILL, FIRE_REGIONS),
 ]

@@ -128,6 +128,7 @@ usual AS (
 SELECT
     * EXCLUDE (first_lead, large, very_large, usual_large, usual_very_large, large_power, very_large_power),
     first_lead AS months_ahead,
+    $draws AS draws,
     least(1 - (1 - p_large_fire) ^ large_power, 0.999999) AS usual_p_large_fire,
     least(1 - (1 - p_very_large_fire) ^ very_large_power, usual_p_large_fire) AS usual_p_very_large_fire,
     fires_expected / usual_fires AS weather_factor,

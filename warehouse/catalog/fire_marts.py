@@ -34,6 +34,7 @@ _TOTALS = (
     Column("weather_factor", "DOUBLE", "`fires_expected` over `usual_fires`: what the weather changes.", low=0),
     *_areas("ha"),
     *_areas("acres"),
+    count("draws", "Number of draws in `fire_outlook_events`, which the percentiles come from."),
 )
 _POINT = _of_one_region(*FIRE_REGIONS.pick("lat", "lon"))
 _TRACK_RECORD = Column(

@@ -11,7 +11,7 @@ from firehorizon.warehouse.catalog.columns import (
     REGION_SET,
     VALID_MONTH,
 )
-from firehorizon.warehouse.catalog.fire import MONTHS_NOT_FIRES, TRAINED_THROUGH
+from firehorizon.warehouse.catalog.fire import TRAINED_THROUGH
 from firehorizon.warehouse.catalog.fire_inputs import CUTOFF_HA, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE
 from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
 
@@ -44,19 +44,27 @@ _SCORES = (
     count("years", "Number of years scored."),
     count("months", "Number of months scored, summed over the regions."),
     count("event_months", "How many of them had the event."),
+    Column("expected_event_months", "DOUBLE", "How many the probabilities add up to.", low=0),
     probability("brier_score", "Mean squared error of the probabilities. Lower is better."),
     *_with_interval(
         Column(
             "brier_skill",
             "DOUBLE",
-            "One minus the Brier score over that of climatology: 0 is no better, 1 is perfect. "
-            "Null if climatology made no error.",
+            "One minus the Brier score over that of the `no_weather` model: 0 is no better, 1 is perfect.",
             high=1,
             nullable=True,
         )
     ),
+    *_with_interval(
+        Column(
+            "brier_skill_over_climatology",
+            "DOUBLE",
+            "The same over each calendar month's plain frequency, which is easy to beat. Null if that made no error.",
+            nullable=True,
+        )
+    ),
     Column("log_score", "DOUBLE", "Mean of minus the log probability of what happened, floored at 0.001.", "nats", 0),
-    *_with_interval(Column("log_skill", "DOUBLE", "One minus the log score over that of climatology.", high=1)),
+    *_with_interval(Column("log_skill", "DOUBLE", "One minus the log score over that of `no_weather`.", high=1)),
 )
 
 VLF_ROLLING_HINDCAST = Table(
@@ -69,7 +77,7 @@ VLF_ROLLING_HINDCAST = Table(
 )
 VLF_SKILL = Table(
     "vlf_skill",
-    "How well each fire model does on held-out years, given the observed weather, against monthly climatology.",
+    "How well each fire model does on held-out years, given the observed weather, against the no-weather model.",
     (FIRE_MODEL, _VALIDATION, EVENT, REGION_SET, _SCORED_REGION),
     (
         *_SCORES,
@@ -125,34 +133,47 @@ _FORECAST = (
     VALID_MONTH.but(meaning="The single month that is forecast."),
     P_LARGE_FIRE,
     P_VERY_LARGE_FIRE,
+    Column("fires_expected", "DOUBLE", "Mean number of large fires that start.", low=0),
+    Column("area_expected_ha", "DOUBLE", "Mean area of those fires.", "ha", low=0),
+    probability("usual_p_large_fire", "`p_large_fire` by the no-weather model: the season and today's level alone."),
+    probability("usual_p_very_large_fire", "`p_very_large_fire` by the no-weather model."),
+    Column("usual_fires", "DOUBLE", "`fires_expected` by the no-weather model.", low=0),
+    Column("usual_area_ha", "DOUBLE", "`area_expected_ha` by the no-weather model.", "ha", low=0),
     probability("climatology_p_large_fire", "Share of past years in which this month had a large fire."),
     probability("climatology_p_very_large_fire", "Share of past years in which this month had a very large fire."),
-    Column("is_large_fire_climatology", "BOOLEAN", "Whether `p_large_fire` is climatology, for want of skill."),
-    Column("is_very_large_fire_climatology", "BOOLEAN", "The same for `p_very_large_fire`."),
-    probability("large_fire_model_weight", "The weight that the model has earned; climatology has the rest."),
-    probability("very_large_fire_model_weight", "The same for `p_very_large_fire`."),
-    Column("has_vpd_outlook", "BOOLEAN", "Whether the model had a VPD outlook, and not only the weather so far."),
+    Column("is_large_fire_climatology", "BOOLEAN", "Always false: the outlook never falls back to climatology."),
+    Column("is_very_large_fire_climatology", "BOOLEAN", "Always false."),
+    probability("large_fire_model_weight", "Always 1: the outlook is not blended with climatology."),
+    probability("very_large_fire_model_weight", "Always 1."),
+    Column("has_vpd_outlook", "BOOLEAN", "Whether the region's VPD up to the start helped to forecast its weather."),
     CUTOFF_HA,
     TRAINED_THROUGH,
 )
 VLF_OUTLOOK = Table(
     "vlf_outlook",
-    "The chance of fire in each of the 12 months after the last that VPD and weather both cover.",
+    "Large fires in each of the 12 months after the last that the weather, and any VPD input, covers.",
     (REGION, _INIT, _LEAD),
     _FORECAST,
-    warning=f"{MONTHS_NOT_FIRES} A climatology of 0 means that the record has no such month, not that none can come.",
+    warning="A climatology of 0 means that the record has no such month, not that none can come.",
+    purpose="decision",
 )
 VLF_OUTLOOK_HINDCAST = Table(
     "vlf_outlook_hindcast",
     "The fire outlook as it would have been issued in the past, beside what happened.",
     (REGION, _INIT, _LEAD),
-    (*_FORECAST, HAD_LARGE_FIRE, HAD_VERY_LARGE_FIRE),
+    (
+        *_FORECAST,
+        HAD_LARGE_FIRE,
+        HAD_VERY_LARGE_FIRE,
+        count("fires", "Number of large fires that started in `valid_month`."),
+        Column("area_ha", "DOUBLE", "Their area.", "ha", low=0),
+    ),
     warning="Cutoffs come from the fires known at each start, so outcomes can differ from `fire_occurrence`.",
     may_be_empty=True,
 )
 VLF_OUTLOOK_SKILL = Table(
     "vlf_outlook_skill",
-    "How well the fire outlook did in real time, fallback included, against the climatology known at each start.",
+    "How well the fire outlook did in real time, against the no-weather model as it stood at each start.",
     (EVENT, REGION_SET, _SCORED_REGION, _LEAD),
     _SCORES,
     warning="Among hundreds of regions and leads, a few intervals exclude zero by chance.",

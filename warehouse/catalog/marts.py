@@ -2,7 +2,7 @@
 
 from firehorizon.warehouse.catalog.fire import MONTHS_NOT_FIRES, VLF_PROJECTION
 from firehorizon.warehouse.catalog.fire_inputs import CUTOFF_HA
-from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_SKILL
+from firehorizon.warehouse.catalog.fire_outlook import VLF_SKILL
 from firehorizon.warehouse.catalog.schema import Column, Table
 from firehorizon.warehouse.catalog.staged import VPD_REGIONS
 from firehorizon.warehouse.catalog.vpd import VPD_HINDCAST, VPD_SFO
@@ -44,28 +44,6 @@ MART_FIRE_PROJECTION = Table(
         *_POINT,
     ),
     f"{MONTHS_NOT_FIRES} Only the weather changes: fuels, ignitions and suppression stay as they were.",
-)
-MART_FIRE_OUTLOOK = Table(
-    "mart_fire_outlook",
-    "The odds of fire in each of the next 12 months, beside the usual odds, with the outlook's own track record.",
-    VLF_OUTLOOK.pick("region", "lead_months"),
-    (
-        *VLF_OUTLOOK.pick("region_set"),
-        _OBSERVED_THROUGH,
-        *VLF_OUTLOOK.pick("valid_month", "p_large_fire", "climatology_p_large_fire"),
-        *VLF_OUTLOOK.pick("p_very_large_fire", "climatology_p_very_large_fire", "cutoff_ha"),
-        Column(
-            "track_record",
-            "VARCHAR",
-            "For very large fires, in real time: `none shown` if the interval of the Brier skill reaches 0, else "
-            "`slight`, or `useful` from 0.2. `climatology` means that the outlook gives the usual odds.",
-            allowed=("useful", "slight", "none shown", "climatology", "not scored"),
-        ),
-        _BRIER_SKILL.but(name="large_fire_brier_skill", meaning="Real-time Brier skill for large-fire months."),
-        _BRIER_SKILL.but(name="very_large_fire_brier_skill", meaning="The same for very-large-fire months."),
-        *_POINT,
-    ),
-    VLF_OUTLOOK.warning,
 )
 
 MART_REGIONS = Table(

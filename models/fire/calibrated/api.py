@@ -158,5 +158,7 @@ def _monthly(weather: xr.Dataset) -> xr.Dataset:
         low, high = _PLAUSIBLE.get(name, (0, 200))
         if name != "vpd_hpa" and not ((weather[name] >= low) & (weather[name] <= high)).all():
             raise InputError(f"`{name}` has gaps, or values outside {low} to {high}. Its name gives its unit.")
-    variables = {name: (("region", "month"), weather[name].transpose("region", "time").values.astype(float)) for name in names}
+    variables = {
+        name: (("region", "month"), weather[name].transpose("region", "time").values.astype(float)) for name in names
+    }
     return xr.Dataset(variables, {"region": weather["region"].values, "month": months})

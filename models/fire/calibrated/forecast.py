@@ -199,4 +199,5 @@ class Forecast:
         by_draw = counts.transpose(2, 0, 1)
         cells = np.nonzero(by_draw)
         draw, region, month = (np.repeat(index.astype(np.int32), by_draw[cells]) for index in cells)
-        return Fires(draw, region, month, fit.sizes.draw(region, scale[region, month, draw], random))
+        area_ha = fit.sizes.draw(region, scale[region, month, draw], random).astype(np.float32)
+        return Fires(draw, region, month, area_ha)

@@ -24,5 +24,7 @@ class CalibratedForecaster:
     def predict(self, weather: xr.Dataset) -> xr.Dataset:
         months = weather["month"].values[weather["month"].values >= self.record["month"].values[0]]
         frequencies = climatology(self.record, self.cutoff_ha, months)
-        rows = [summary(fits.given(weather, months), self.cutoff_ha)[list(frequencies)] for fits in self.models.values()]
+        rows = [
+            summary(fits.given(weather, months), self.cutoff_ha)[list(frequencies)] for fits in self.models.values()
+        ]
         return xr.concat([*rows, frequencies], xr.DataArray([*self.models, "climatology"], dims="model"))

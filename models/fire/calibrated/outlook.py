@@ -3,13 +3,13 @@
 import numpy as np
 import xarray as xr
 
+from firehorizon.models.errors import TooLittleData
 from firehorizon.models.fire.calibrated.ahead import LEADS
-from firehorizon.models.fire.calibrated.sets import Fits, summary
 from firehorizon.models.fire.calibrated.options import FireOutlookOptions
 from firehorizon.models.fire.calibrated.record import climatology, cutoffs_ha, outcomes
+from firehorizon.models.fire.calibrated.sets import Fits, summary
 from firehorizon.models.fire.hindcast import EVENTS, FEWEST_TRAINING_YEARS
 from firehorizon.models.fire.months import calendar_of, years_of
-from firehorizon.models.errors import TooLittleData
 from firehorizon.models.fire.options import SizeOptions
 from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.binary import Verifier
@@ -51,7 +51,10 @@ def issue(record: xr.Dataset, weather: xr.Dataset, sizes: SizeOptions, starts: i
     has_vpd = np.isfinite(weather["vpd_hpa"].values[:, -starts:]) if "vpd_hpa" in weather else np.zeros(shape[:2], bool)
     return xr.Dataset(
         {name: (_BY_START, values.values.reshape(shape)) for name, values in columns.items()}
-        | {"cutoff_ha": (_BY_START[:2], np.tile(cutoff_ha[:, None], starts)), "has_vpd_outlook": (_BY_START[:2], has_vpd)},
+        | {
+            "cutoff_ha": (_BY_START[:2], np.tile(cutoff_ha[:, None], starts)),
+            "has_vpd_outlook": (_BY_START[:2], has_vpd),
+        },
         {
             "region": record["region"].values,
             "init_month": weather["month"].values[-starts:],
@@ -100,4 +103,5 @@ def outlook_skill(outlooks: xr.Dataset, verifier: Verifier) -> xr.Dataset:
 
     forecast, outcome = by_valid_month("p_"), by_valid_month("had_")
     skill = verifier.skill(forecast, by_valid_month("usual_p_"), outcome)
-    return skill.assign(verifier.context(forecast, by_valid_month("climatology_p_"), outcome))
+    usual = by_valid_month("climatology_p_")
+    return skill.assign(verifier.gain("brier_skill_over_climatology", forecast, usual, usual, outcome))

@@ -12,9 +12,9 @@ from itertools import compress
 import numpy as np
 import xarray as xr
 
-from firehorizon.models.fire.months import calendar_of
 from firehorizon.models.fire.calibrated.predictors import monthly_means
 from firehorizon.models.fire.hindcast import EVENTS
+from firehorizon.models.fire.months import calendar_of
 from firehorizon.models.fire.options import SizeOptions
 
 _UNLESS_GIVEN = {"region_set": "", "is_surroundings": False}
@@ -46,13 +46,13 @@ def fire_record(fires: xr.Dataset, regions: xr.Dataset, months: np.ndarray, larg
 
 
 def cutoffs_ha(record: xr.Dataset, options: SizeOptions) -> np.ndarray:
-    """The size of a very large fire in each region, from the months that `sets_cutoff` marks, or else from all.
+    """The size of a very large fire in each region, from the months whose `period`, if any, is tuning or training.
 
     As in the paper it is a percentile of the region's own fires. A region with none takes that of its set's.
     """
     if options.cutoff_ha is not None:
         return np.full(record.sizes["region"], options.cutoff_ha)
-    months = record["sets_cutoff"].values if "sets_cutoff" in record.coords else slice(None)
+    months = record["period"].isin(["tuning", "training"]).values if "period" in record.coords else slice(None)
     sizes, sets = [own[own > 0] for own in record["area_ha"].values[:, months]], record["region_set"].values
     pooled = {name: np.concatenate([*compress(sizes, sets == name)]) for name in set(sets)}
     samples = [own if len(own) else pooled[name] for own, name in zip(sizes, sets, strict=True)]

@@ -135,7 +135,9 @@ def maximise(design: Design, likelihood: Likelihood, start: np.ndarray | None = 
         step = curvature.solve(gradient)
         if np.sum(gradient * step) / 2 < tolerance:
             coefficients = design.coefficients(parameters + step)
-            return Mode((parameters + step)[:, 0], coefficients[..., 0], (design.terms @ coefficients)[..., 0], curvature)
+            return Mode(
+                (parameters + step)[:, 0], coefficients[..., 0], (design.terms @ coefficients)[..., 0], curvature
+            )
         while not (trial := evaluate(parameters + step))[0] >= value:
             step = step / 2
         parameters, (value, slope, weights) = parameters + step, trial
