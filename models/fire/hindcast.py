@@ -73,7 +73,7 @@ def hindcast[M: FireForecaster](
 
 
 def score(hindcasts: xr.Dataset, verifier: Verifier) -> tuple[xr.Dataset, xr.Dataset]:
-    """Each model's skill over `no_weather` and the other references, and its reliability, from `(model, region, month)`."""
+    """Each model's skill over `no_weather`, and its reliability, from `(model, region, month)`."""
     events = xr.DataArray(list(EVENTS), dims="event")
     forecast = xr.concat([hindcasts[f"p_{event}"] for event in EVENTS], events)
     outcome = xr.concat([hindcasts[f"had_{event}"] for event in EVENTS], events)

@@ -17,12 +17,12 @@ from firehorizon.models.fire.calibrated.solver import Likelihood
 
 # In log rate: shared, for each unit of wetness, of warmth, smooth over the map, and the region's own.
 COUNT_PRIORS: Priors = {
-    "weather": (0.2, 0.2, 0, 0.05, 0.06),
+    "weather": (0.2, 0.2, 0.05, 0.03, 0.04),
     "level": (3, 1, 1, 1.2, 0.9),
     "wave_1": (1, 0.5, 0.5, 1, 0.3),
     "wave_2": (0.5, 0.3, 0.3, 0.5, 0.15),
-    "wave_3": (0.2, 0, 0, 0.2, 0.12),
-    "wave_4": (0.1, 0, 0, 0.1, 0.1),
+    "wave_3": (0.2, 0.1, 0.1, 0.3, 0.2),
+    "wave_4": (0.1, 0, 0, 0.15, 0.15),
     "trend": (0.3, 0.15, 0, 0.2, 0.05),
     "drift": (0.03, 0, 0, 0, 0.1),
 }

@@ -1,8 +1,9 @@
 """The joint distribution of large fires in some months: its probabilities in closed form, and simulated fires.
 
 In each region and month the log rate is Gaussian. Its variance adds the shock, the fit's error, the level's walk
-and, in an outlook, the error of the weather. Given the rate, the count is negative binomial and sizes are independent, with a scale
-that rises with the rate. Probabilities average over that by Gauss-Hermite quadrature, and `simulate` draws from it.
+and, in an outlook, the error of the weather. Given the rate, the count is negative binomial and sizes are
+independent, with a scale that rises with the rate. Probabilities average over that by Gauss-Hermite quadrature, and
+`simulate` draws from it.
 """
 
 from collections.abc import Iterator

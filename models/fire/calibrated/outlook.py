@@ -91,7 +91,7 @@ def past_outlooks(
 
 
 def outlook_skill(outlooks: xr.Dataset, verifier: Verifier) -> xr.Dataset:
-    """Scores by event, region and lead. Months are those that were forecast, so the bootstrap keeps fire years whole."""
+    """Scores by event, region and lead. The bootstrap resamples the years that were forecast."""
     valid = outlooks["valid_month"].values.astype("datetime64[M]")
     months = np.arange(valid.min(), valid.max() + 1)
 

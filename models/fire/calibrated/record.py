@@ -25,7 +25,7 @@ _FIRELESS_CUTOFF_HA = 12_000
 def fire_record(fires: xr.Dataset, regions: xr.Dataset, months: np.ndarray, large_fire_ha: float) -> xr.Dataset:
     """The record of a list of `fires`, each with a `region`, a `month` and an `area_ha`.
 
-    `regions` has `area_km2`, `lat` and `lon` along `region`. Fires in other regions or months, or not large, are dropped.
+    `regions` has `area_km2`, `lat` and `lon` along `region`. Only large fires in those regions and months count.
     """
     region = regions.get_index("region").get_indexer(fires["region"].values)
     month = (fires["month"].values.astype("datetime64[M]") - months[0].astype("datetime64[M]")).astype(int)

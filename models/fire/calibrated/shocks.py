@@ -17,7 +17,7 @@ _PRIOR_WEIGHT = 20.0
 
 @dataclass(frozen=True)
 class Shocks:
-    """Square roots of the `(region, region)` covariances of the yearly and monthly parts, which sum to unit variance."""
+    """Square roots of the yearly and monthly parts' `(region, region)` covariances. Their variances sum to one."""
 
     yearly: np.ndarray
     monthly: np.ndarray
@@ -36,8 +36,8 @@ def fit_shocks(
     """The share of each part, by the method of moments. `variance` is that of each region's shock.
 
     With weights w = m / (1 + m), the residuals u = (count - m) / (1 + m) of two different cells have
-    E[u u'] = w w' (exp(s s' ρ) - 1), where ρ is the correlation of their shocks. That is solved for the shares by
-    non-negative least squares over all pairs of cells in one year, linearised about the last estimate of ρ.
+    E[u u'] = w w' (exp(s s' r) - 1), where r is the correlation of their shocks. That is solved for the shares by
+    non-negative least squares over all pairs of cells in one year, linearised about the last estimate of r.
     """
     residual, weight = (counts - mean) / (1 + mean), mean / (1 + mean)
     own = np.eye(len(counts))

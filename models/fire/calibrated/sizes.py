@@ -18,11 +18,11 @@ from firehorizon.models.fire.calibrated.solver import Likelihood
 
 # In log scale: shared, for each unit of wetness, of warmth, smooth over the map, and the region's own.
 SIZE_PRIORS: Priors = {
-    "activity": (0.2, 0, 0, 0, 0),
-    "level": (1, 0.3, 0.2, 0.3, 0.1),
+    "activity": (0.2, 0.1, 0, 0.05, 0.04),
+    "level": (1, 0.3, 0.2, 0.3, 0.15),
     "wave_1": (0.2, 0, 0, 0.15, 0.08),
     "wave_2": (0.1, 0, 0, 0.08, 0),
-    "trend": (0.05, 0, 0, 0.03, 0),
+    "trend": (0.1, 0, 0, 0.06, 0.03),
 }
 SMALLEST_LANDSCAPE_HA = 100_000.0
 """A fire counts where it starts, so it can outgrow a small region. Its landscape is at least this large."""
@@ -35,7 +35,7 @@ _SCALES = np.linspace(-4, 6, 101)
 
 
 def landscapes_ha(area_km2: np.ndarray, largest_seen_ha: np.ndarray, threshold_ha: float) -> np.ndarray:
-    """The largest fire that each region allows: its own area within set limits, or more if one nearly that size burned."""
+    """The largest fire that each region allows: its area within set limits, or more if its record asks for it."""
     area_ha = (100 * area_km2).clip(SMALLEST_LANDSCAPE_HA, _LARGEST_LANDSCAPE_HA)
     return np.maximum(area_ha, _HEADROOM * np.maximum(largest_seen_ha, threshold_ha))
 
@@ -110,5 +110,16 @@ class SizeLaw:
         mean = np.exp(scale)
         allowed = -np.expm1(-self.hazard(self.largest_ha)[region] / mean)
         hazard = -mean * np.log1p(-allowed * random.random(len(scale)))
-        grid = np.geomspace(self.threshold_ha * (1 + 1e-6), self.largest_ha.max(), 1024)
-        return np.minimum(np.interp(hazard, self.hazard(grid), grid), self.largest_ha[region])
+        step, sizes = self._inverse
+        place = np.sqrt(hazard) / step
+        below = place.astype(np.intp)
+        area_ha = sizes[below] + np.diff(sizes)[below] * (place - below)
+        return np.minimum(area_ha, self.largest_ha[region])
+
+    @cached_property
+    def _inverse(self) -> tuple[float, np.ndarray]:
+        """An even step in the root of H, and the size at each step, so that inverting H needs no search."""
+        sizes = np.geomspace(self.threshold_ha * (1 + 1e-5), 1.1 * self.largest_ha.max(), 4096)
+        roots = np.sqrt(self.hazard(sizes))
+        even, step = np.linspace(0, roots[-1], len(sizes), retstep=True)
+        return float(step), np.interp(even, roots, sizes)

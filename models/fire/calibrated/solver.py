@@ -73,7 +73,7 @@ class Design:
         return self.shared_sd[is_used, None] * np.tensordot(self.loadings.T, by_coefficient, 1)[is_used]
 
     def matrix(self) -> sparse.csr_array:
-        """The same regression as one `(row, parameter)` matrix, whose penalty is half the parameters' sum of squares."""
+        """The same regression as one `(row, parameter)` matrix. The penalty is half the parameters' sum of squares."""
         pattern, term = np.nonzero(self.shared_sd)
         shared = self.terms[..., term] * (self.loadings[:, pattern] * self.shared_sd[pattern, term])[:, None]
         own = sparse.block_diag([sparse.csr_array(block * self.own_sd) for block in self.terms])
@@ -85,10 +85,9 @@ class Curvature:
 
     def __init__(self, design: Design, weights: np.ndarray) -> None:
         self._design = design
-        regions, _, terms = design.terms.shape
         gram = (design.terms * weights[..., None]).mT @ design.terms
         border = design.own_sd[:, None] * gram
-        self._own_inverse = np.linalg.inv(border * design.own_sd + np.eye(terms))
+        self._own_inverse = np.linalg.inv(border * design.own_sd + np.eye(len(design.own_sd)))
         self._elimination = self._own_inverse @ border
         remainder = gram - border.mT @ self._elimination
 
