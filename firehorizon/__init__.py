@@ -11,16 +11,18 @@ from firehorizon.models.errors import InputError
 
 if TYPE_CHECKING:
     from firehorizon.api import connect, definitions, load, run
+    from firehorizon.models.fire.calibrated.api import FireModel
     from firehorizon.models.fire.forests.model import TreeEnsemble
     from firehorizon.models.vpd.lim.api import LIM
     from firehorizon.models.vpd.outlook.api import VPDOutlook
 
-__all__ = ["LIM", "InputError", "TreeEnsemble", "VPDOutlook", "connect", "definitions", "load", "run"]
+__all__ = ["LIM", "FireModel", "InputError", "TreeEnsemble", "VPDOutlook", "connect", "definitions", "load", "run"]
 
 _MODULES = {
     **dict.fromkeys(("run", "connect", "load", "definitions"), "api"),
     "LIM": "models.vpd.lim.api",
     "VPDOutlook": "models.vpd.outlook.api",
+    "FireModel": "models.fire.calibrated.api",
     "TreeEnsemble": "models.fire.forests.model",
 }
 

@@ -13,12 +13,12 @@ from firehorizon.models.fire.calibrated.predictors import VARIABLES
 from firehorizon.models.fire.calibrated.record import cutoffs_ha, fire_record, outcomes
 from firehorizon.models.fire.options import SizeOptions
 from firehorizon.warehouse.adapter import to_dataset
-from firehorizon.warehouse.catalog.fire_events import FIRE_SURROUNDINGS
+from firehorizon.warehouse.catalog.fire_events import FIRE_AREAS, FIRE_SURROUNDINGS
 from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, LARGE_FIRES
-from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, WEATHER_MONTHLY
+from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
 from firehorizon.warehouse.steps import Run
 
-RECORD_TABLES = (LARGE_FIRES, FIRE_SURROUNDINGS, FIRE_PERIODS, FIRE_REGIONS)
+RECORD_TABLES = (LARGE_FIRES, FIRE_SURROUNDINGS, FIRE_PERIODS, FIRE_AREAS)
 """What `record_sets` and `lands` read, besides `weather_monthly` and `SizeOptions`."""
 SURROUNDINGS_KM = 150
 _SAME_LAND = 0.95
@@ -69,7 +69,7 @@ class Land(Observed):
 
 def record_sets(run: Run) -> list[RecordSet]:
     """Each set of regions, in the months in which all of them have weather."""
-    regions = run.read(FIRE_REGIONS).filter("is_included")
+    regions = run.read(FIRE_AREAS)
     periods = {period: np.array(span, "datetime64[D]") for period, *span in run.read(FIRE_PERIODS).rows()}
     weather, fires, around = run.read(WEATHER_MONTHLY), run.read(LARGE_FIRES), run.read(FIRE_SURROUNDINGS)
     sets = []
@@ -79,7 +79,6 @@ def record_sets(run: Run) -> list[RecordSet]:
         months = months[(months >= periods["record"][0]) & (months <= periods["record"][1])]
         if len(months) < 36:
             raise TooLittleData(f"`fire.weather` and `fire.fires` share {len(months)} months in `{name}`, and need 36.")
-        own = own.filter(pl.col("region").is_in(series["region"].values.tolist()))
         places = _with_surroundings(own, around)
         inside = fires.join(own, "region", "semi")
         listed = pl.concat([inside, around.with_columns(region=_around(pl.col("region")))], how="diagonal_relaxed")
@@ -93,8 +92,7 @@ def record_sets(run: Run) -> list[RecordSet]:
         for part, (first, last) in periods.items():
             period[(months >= first) & (months <= last) & (part != "record")] = part
         series = series.sel(region=places["weather_of"].to_numpy()).assign_coords(region=record["region"].values)
-        fire_ids = frozenset(inside["fire_id"])
-        overlaps = len(inside) > 1.02 * len(fire_ids)
+        fire_ids, overlaps = frozenset(inside["fire_id"]), own["set_overlaps"].any()
         sets.append(RecordSet(record.assign_coords(period=("month", period)), series, name, fire_ids, overlaps))
     return sets
 

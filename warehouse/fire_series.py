@@ -1,7 +1,6 @@
 """Fire months and predictors: the queries that make them."""
 
 from collections.abc import Mapping
-from datetime import date
 
 import polars as pl
 
@@ -13,15 +12,10 @@ from firehorizon.warehouse.steps import Run
 FEWEST_CLIMATOLOGY_YEARS = 10
 
 
-def occurrence(
-    run: Run, known_through: date = date.max, frames: Mapping[str, pl.DataFrame] | None = None
-) -> pl.DataFrame:
-    """Rows of `fire_occurrence`, with cutoffs from the fires up to the month `known_through`.
-
-    Needs `large_fires` and `fire_periods`, declared or among `frames`, and `SizeOptions`.
-    """
+def occurrence(run: Run, frames: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """Rows of `fire_occurrence`. Needs `large_fires` and `fire_periods` among `frames`, and `SizeOptions`."""
     sizes = run.options(SizeOptions).model_dump(include={"cutoff_ha", "cutoff_percentile"})
-    return run.query("staging/fire_occurrence", frames, known_through=known_through, **sizes)
+    return run.query("staging/fire_occurrence", frames, **sizes)
 
 
 def predictors(run: Run, weather: pl.DataFrame, base_years: tuple[int, int]) -> pl.DataFrame:

@@ -4,18 +4,19 @@ import numpy as np
 import polars as pl
 import xarray as xr
 
+from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.models.fire.calibrated.options import EventOptions, FireBootstrapOptions, FireOutlookOptions
 from firehorizon.models.fire.calibrated.outlook import issue, known_record, outlook_skill, past_outlooks
 from firehorizon.models.fire.calibrated.sets import Fits
 from firehorizon.models.fire.options import SizeOptions
 from firehorizon.models.verification.binary import Verifier
 from firehorizon.warehouse.adapter import to_dataset, to_frame
-from firehorizon.warehouse.catalog.fire_events import FIRE_OUTLOOK_EVENTS, FIRE_SURROUNDINGS
+from firehorizon.warehouse.catalog.fire_events import FIRE_AREAS, FIRE_OUTLOOK_EVENTS, FIRE_SURROUNDINGS
 from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, LARGE_FIRES
 from firehorizon.warehouse.catalog.fire_marts import MART_FIRE_OUTLOOK, MART_FIRE_SEASON
 from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK, VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL
+from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_COVERAGE, FIRE_RECORDS
 from firehorizon.warehouse.catalog.staged import (
-    FIRE_RECORDS,
     FIRE_REGION_CELLS,
     FIRE_REGIONS,
     VPD_GRID,
@@ -27,7 +28,6 @@ from firehorizon.warehouse.fire_record_sets import (
     Land,
     event_rows,
     lands,
-    record_sets,
 )
 from firehorizon.warehouse.steps import Outputs, Run, step
 
@@ -37,14 +37,20 @@ _VPD = (VPD_GRID, FIRE_REGION_CELLS)
 @step(
     "fire",
     "outlook",
-    reads=[FIRE_RECORDS, LARGE_FIRES, FIRE_PERIODS, FIRE_REGIONS],
-    writes=[FIRE_SURROUNDINGS],
+    reads=[FIRE_RECORDS, LARGE_FIRES, FIRE_PERIODS, FIRE_REGIONS, FIRE_RECORD_COVERAGE],
+    writes=[FIRE_AREAS, FIRE_SURROUNDINGS],
     options=[SizeOptions],
 )
-def find_fire_surroundings(run: Run) -> Outputs:
-    """Finds the large fires around the regions of a set that is too small to be fitted on its own."""
+def choose_fire_areas(run: Run) -> Outputs:
+    """Lists the regions that get fire numbers, and the fires around a set that is too small to be fitted alone."""
+    areas = run.query("staging/fire_areas")
+    if areas.is_empty():
+        raise TooLittleData("No region of `fire.regions` is covered by both `fire.weather` and `fire.fires`.")
+    if "All regions" in areas["region"]:
+        raise InputError("`fire.regions` has a region named 'All regions', which is the name of a total. Rename it.")
     filters = run.options(SizeOptions).model_dump(mode="json", include={"fire_types", "large_fire_ha"})
-    return {FIRE_SURROUNDINGS: run.query("staging/fire_surroundings", radius_km=SURROUNDINGS_KM, **filters)}
+    around = run.query("staging/fire_surroundings", {"fire_areas": areas}, radius_km=SURROUNDINGS_KM, **filters)
+    return {FIRE_AREAS: areas, FIRE_SURROUNDINGS: around}
 
 
 @step(
@@ -112,17 +118,14 @@ def verify_fire_outlook(run: Run) -> Outputs:
 @step(
     "fire",
     "marts",
-    reads=[VLF_OUTLOOK, FIRE_OUTLOOK_EVENTS, *RECORD_TABLES, WEATHER_MONTHLY],
+    reads=[VLF_OUTLOOK, FIRE_OUTLOOK_EVENTS, FIRE_AREAS],
     may_read=[VLF_OUTLOOK_SKILL],
     writes=[MART_FIRE_OUTLOOK, MART_FIRE_SEASON],
-    options=[SizeOptions, EventOptions],
+    options=[EventOptions],
 )
 def build_fire_outlook_marts(run: Run) -> Outputs:
     """Adds up the outlook's fires by month and by season, with their ranges and the track record."""
-    totalled = [one.name for one in record_sets(run) if one.has_total]
-    frames = {
-        "fire_spans": run.query("marts/fire_spans", draws=run.options(EventOptions).event_draws, totalled=totalled)
-    }
+    frames = {"fire_spans": run.query("marts/fire_spans", draws=run.options(EventOptions).event_draws)}
     return {
         MART_FIRE_OUTLOOK: run.query("marts/mart_fire_outlook", frames),
         MART_FIRE_SEASON: run.query("marts/mart_fire_season", frames),

@@ -1,9 +1,12 @@
--- The fire outlook's totals over each single month and each season, for each region and for the sets in $totalled.
+-- The fire outlook's totals over each single month and each season, for each region and for each set that adds up.
 -- Means come from `vlf_outlook`, and percentiles from the $draws draws of `fire_outlook_events`.
 WITH members AS (
-    SELECT DISTINCT region_set, region AS member, region FROM vlf_outlook
+    SELECT region_set, region AS member, region FROM fire_areas
     UNION ALL
-    SELECT DISTINCT region_set, region, 'All regions' FROM vlf_outlook WHERE list_contains($totalled, region_set)
+    SELECT region_set, region, 'All regions'
+    FROM fire_areas
+    WHERE NOT set_overlaps
+    QUALIFY count(*) OVER (PARTITION BY region_set) > 1
 ),
 
 outlook AS (

@@ -32,7 +32,7 @@ SELECT
     regions.lon
 FROM fire_spans AS spans
 LEFT JOIN vlf_outlook AS outlook ON outlook.region = spans.region AND outlook.lead_months = spans.months_ahead
-LEFT JOIN fire_regions AS regions ON regions.region = spans.region
+LEFT JOIN fire_areas AS regions ON regions.region = spans.region
 LEFT JOIN records AS large
     ON large.event = 'large_fire' AND large.region_set = spans.region_set AND large.region = spans.region
     AND large.lead_months = spans.months_ahead

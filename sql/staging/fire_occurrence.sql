@@ -1,5 +1,5 @@
 -- Each region's cutoff, and what burned in every fully mapped month.
--- The cutoff sees the tuning and training years alone, and of those only the months up to $known_through.
+-- The cutoff sees the tuning and training years alone.
 WITH months AS (
     SELECT month::DATE AS month, part.period
     FROM (
@@ -14,7 +14,7 @@ cutoffs AS (
     SELECT region, region_set, coalesce($cutoff_ha, quantile_cont(area_ha, $cutoff_percentile / 100)) AS cutoff_ha
     FROM large_fires
     JOIN months USING (month)
-    WHERE period IN ('tuning', 'training') AND month <= $known_through
+    WHERE period IN ('tuning', 'training')
     GROUP BY region, region_set
 )
 

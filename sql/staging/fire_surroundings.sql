@@ -1,8 +1,7 @@
 -- Large fires near each region of a small set, but in none of its regions. A set under 200,000 km² is small.
 WITH regions AS (
     SELECT region, region_set, lat, lon
-    FROM fire_regions
-    WHERE is_included
+    FROM fire_areas
     QUALIFY sum(area_km2) OVER (PARTITION BY region_set) < 200000
 )
 

@@ -4,7 +4,18 @@ from firehorizon.warehouse.catalog.columns import FIRE_MODEL, MONTH, REGION, REG
 from firehorizon.warehouse.catalog.fire import TRAINED_THROUGH
 from firehorizon.warehouse.catalog.fire_inputs import LARGE_FIRES
 from firehorizon.warehouse.catalog.schema import Column, Table, count, probability
+from firehorizon.warehouse.catalog.staged import FIRE_REGIONS
 
+FIRE_AREAS = Table(
+    "fire_areas",
+    "The regions that the calibrated model covers.",
+    (REGION,),
+    (
+        *FIRE_REGIONS.pick("region_set", "area_km2", "lat", "lon"),
+        Column("set_overlaps", "BOOLEAN", "Whether regions of its set overlap, so that they cannot be added up."),
+    ),
+    is_published=False,
+)
 FIRE_SURROUNDINGS = Table(
     "fire_surroundings",
     "Large fires within 150 km of each region of a small set, and in none of its regions. The fit leans on them.",
