@@ -36,7 +36,8 @@ def probe(sources: list[PublicSource]) -> dict[PublicSource, Answer]:
 
 
 def _answer(client: httpx.Client, wanted: PublicSource) -> Answer:
-    source, faults = SOURCES[wanted.source], []
+    source = SOURCES[wanted.source]
+    faults: list[str] = []
     remote = remotes(wanted, kept_copies.now().date())[0]
     for mirror in wanted.mirrors or source.mirrors:
         try:

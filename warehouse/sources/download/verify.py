@@ -29,10 +29,11 @@ def verify(path: Path, setting: str, name_column: str = "") -> list[date]:
     """
     file, kind = File(path, ""), setting.split(".")[-1]
     if kind == "fires":
-        read_fires([file], FireColumns(), Context(setting, Cache(path.parent)))
+        read_fires([file], FireColumns.model_validate({}), Context(setting, Cache(path.parent)))
         return []
     if kind == "regions":
-        read_features(replace(file, layer="*"), RegionSet(path=str(path), name=(name_column,)), lambda message: None)
+        chosen = RegionSet.model_validate({"path": str(path), "name": name_column})
+        read_features(replace(file, layer="*"), chosen, lambda message: None)
         return []
     variables, context = describe(file), Context(setting, Cache(path.parent))
     if not variables:

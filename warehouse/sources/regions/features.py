@@ -45,7 +45,7 @@ def read_features(file: File, chosen: RegionSet, say: Callable[[str], None]) -> 
             raise InputError(no_polygons)
         return [name for name in layer.columns if layer.shape_type or name.lower() in known]
 
-    features = []
+    features: list[Feature] = []
     for sheet in read_layers(file, lambda name: name.lower() in known, pick, say):
         if sheet.broken_lines:
             raise InputError(sheet.broken_lines[0])
@@ -71,7 +71,7 @@ def _column(columns: Sequence[str], *names: str) -> str:
 
 
 def _names(values: pl.Series) -> pl.Series:
-    names = values.cast(pl.String).str.strip_chars()
+    names = values.cast(pl.String).str.strip_chars().str.normalize("NFC")
     return names.set(names == "", None)
 
 

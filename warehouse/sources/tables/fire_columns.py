@@ -1,10 +1,12 @@
 """What MTBS, FPA-FOD, WFIGS and CAL FIRE call their columns and their types of fire."""
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File
+from firehorizon.warehouse.sources.options import FireColumn
 
 # As `plain` spells them. The first that a file has is used.
 _NAMES = {
@@ -43,11 +45,11 @@ def plain(name: str) -> str:
     return re.sub(r"^(attr|poly|irwin)_|[\W_]", "", name.casefold())
 
 
-def is_known(name: str, chosen: Mapping[str, str]) -> bool:
+def is_known(name: str, chosen: Mapping[FireColumn, str]) -> bool:
     return plain(name) in _KNOWN or plain(name) in map(plain, chosen.values())
 
 
-def find_columns(names: Sequence[str], chosen: Mapping[str, str], file: File) -> dict[str, list[str]]:
+def find_columns(names: Sequence[str], chosen: Mapping[FireColumn, str], file: File) -> dict[str, list[str]]:
     """The column of each role, such as `date`; several only for WFIGS's acres. Those in `chosen` come first."""
     spelled = {plain(name): name for name in reversed(names)}
     found = {role: [spelled[n] for n in usual.split() if n in spelled][:1] for role, usual in _NAMES.items()}
@@ -78,5 +80,5 @@ def lists_wildfires(names: Sequence[str]) -> bool:
 
 def fire_type(text: str) -> str:
     """In lower case, with codes spelled out."""
-    words = re.sub(r"[\W_]+", " ", text.casefold()).strip()
+    words = re.sub(r"[\W_]+", " ", unicodedata.normalize("NFKC", text).casefold()).strip()
     return _TYPES.get(words, words)

@@ -212,6 +212,8 @@ def _places(
     are_valid = [(lat.abs() <= 90) & (lon.abs() <= 360) & (lat != 0) & (lon != 0) for lat, lon in choices]
     lat, lon = (pl.select(pl.coalesce(map(_only, axis, are_valid))).to_series() for axis in zip(*choices, strict=True))
     problem = "and that fire has no valid latitude and longitude. Add them, or name them in `fire.fire_columns`"
+    for column in typed:
+        faults.add(lat.is_null() & numbers[column].is_null(), "place", column, problem)
     faults.add(lat.is_null(), "place", (typed or sheet.rows.columns)[0], problem)
     return lat.round(6), (lon - 360 * (lon > 180).cast(pl.Float64)).round(6)
 
@@ -220,7 +222,7 @@ def _find_unsigned(lat: pl.Series, lon: pl.Series, column: str, faults: _Faults)
     """West longitudes without their sign. A true record of the Old World has fires that, mirrored, miss the US."""
     is_mirrored = lat.is_between(*_UNITED_STATES["lat"]) & lon.is_between(*_UNITED_STATES["degrees_west"])
     is_in_guam = lat.is_between(13, 16) & lon.is_between(144, 146)
-    if is_mirrored.sum() >= 0.9 * ((lon > 0) & ~is_in_guam).sum():
+    if is_mirrored.sum() >= 0.9 * int(((lon > 0) & ~is_in_guam).sum()):
         problem = (
             "which puts the fire in Asia: a west longitude needs its minus sign. Add the signs, or set "
             f'`fire.fire_columns = {{ degrees_west = "{column}" }}`. For fires in Asia, write `lon` for `degrees_west`'

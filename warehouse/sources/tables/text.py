@@ -64,7 +64,7 @@ class Sheet:
         return values.set(values == "", None)
 
     def _filled(self, column: str) -> pl.Series:
-        values = self.text(column)
+        values = self.text(column).str.normalize("NFKC")
         return values.set(values.str.to_lowercase().is_in(_ABSENT).fill_null(False), None)
 
     def numbers(self, columns: Sequence[str], under_1000: Sequence[str] = ()) -> dict[str, pl.Series]:
