@@ -67,7 +67,7 @@ def write_year(path: Path, year: int = 2001) -> None:
 def ours(path: Path, shapes: list[shapely.Geometry]) -> np.ndarray:
     """Everything that a first run does: the header, exact area weights, the checks and the means. No cache."""
     (job,) = plan([as_fields(describe(File(path, "")), "tasmax")])
-    return reduce(job, polygon_weights(job.fields[0].variable.grid, shapes)).mean
+    return reduce(job, polygon_weights(job.fields[0].variable.grid, shapes)).values[:, 0]
 
 
 def _monthly(dataset: xr.Dataset) -> xr.DataArray:

@@ -57,10 +57,10 @@ def _plain(value):
     return json.loads(json.dumps(value, default=str))
 
 
-def load(folder, half, table, settings, work=None, say=lambda message: None):
+def load(folder, half, table, settings, work=None, say=lambda message: None, as_of=None):
     settings.setdefault("regions", write_regions(folder / "regions.geojson"))
     unused = ("sst", "atmosphere") if half == "vpd" else ("fires", "weather", "climate_models")
-    raw = {half: dict.fromkeys(unused, "unused") | _plain(settings)}
+    raw = {half: dict.fromkeys(unused, "unused") | _plain(settings), "as_of": as_of}
     return build(Settings.model_validate(raw), work or tempfile.mkdtemp(dir=folder), table, say=say)
 
 

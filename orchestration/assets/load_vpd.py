@@ -16,6 +16,7 @@ from firehorizon.warehouse.sources.grids.recognition import gridded
 from firehorizon.warehouse.sources.grids.variables import Variable
 from firehorizon.warehouse.sources.options import (
     AtmosphereReading,
+    Replay,
     SstReading,
     VpdVariables,
 )
@@ -34,7 +35,7 @@ def _grids(run: Run, setting: str) -> tuple[list[Variable], Context]:
     reads=[INPUT_FILES["vpd", "sst"], INPUT_FILES["vpd", "soil_moisture"]],
     writes=[SST_GRID],
     leaves_out=True,
-    options=[SstReading, VpdVariables],
+    options=[SstReading, VpdVariables, Replay],
 )
 def load_sst(run: Run) -> Outputs:
     """Reads sea surface temperature. Where the files hold a temperature of any surface, soil data show the land."""
@@ -51,7 +52,7 @@ def load_sst(run: Run) -> Outputs:
     may_read=[INPUT_FILES["vpd", "sst"]],
     writes=[VPD_GRID, VPD_CELLS, SOIL_MOISTURE_GRID, VPD_REGIONS, VPD_REGION_CELLS],
     leaves_out=True,
-    options=[AtmosphereReading, VpdVariables],
+    options=[AtmosphereReading, VpdVariables, Replay],
 )
 def load_atmosphere(run: Run) -> Outputs:
     """Reads VPD and soil moisture over the domain's land, and finds the cells and the coverage of each region."""
@@ -66,9 +67,7 @@ def load_atmosphere(run: Run) -> Outputs:
     table = regions.region_rows(named, vpd_domain.covered_km2(cells), options.min_coverage_pct, of_air)
     cells = cells.join(table.filter("is_included"), on="region", how="semi")
     vpd = vpd_domain.on_land(vpd, cells, [*air, *soil, *_grids(run, "sst")[0]], of_air)
-    moisture = (
-        vpd_maps.read_soil(soil, vpd_domain.around(area, vpd.cells), options.max_cells, of_soil) if soil else None
-    )
+    moisture = vpd_maps.read_soil(soil, vpd_domain.around(area, vpd.cells), options.max_cells, of_soil)
     run.leave_out(*[context.left_out_rows() for context in (of_regions, of_air, of_soil)])
     return {
         VPD_GRID: vpd.rows("vpd_hpa"),

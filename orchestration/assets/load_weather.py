@@ -12,6 +12,7 @@ from firehorizon.warehouse.sources import weather
 from firehorizon.warehouse.sources.options import (
     FireRegionReading,
     FireVariables,
+    Replay,
 )
 from firehorizon.warehouse.sources.regions import polygons as regions
 from firehorizon.warehouse.steps import Outputs, Run, step
@@ -23,7 +24,7 @@ from firehorizon.warehouse.steps import Outputs, Run, step
     reads=[INPUT_FILES["fire", "weather"], INPUT_FILES["fire", "regions"]],
     writes=[WEATHER_MONTHLY, FIRE_REGIONS],
     leaves_out=True,
-    options=[FireRegionReading, FireVariables],
+    options=[FireRegionReading, FireVariables, Replay],
 )
 def load_weather(run: Run) -> Outputs:
     """Reduces observed weather to regional monthly means, and finds how much of each region it covers."""

@@ -8,6 +8,7 @@ from firehorizon.warehouse.sources.files import File, listed
 from firehorizon.warehouse.sources.options import (
     FireRegionReading,
     FireVariables,
+    Replay,
     VpdVariables,
 )
 from firehorizon.warehouse.sources.regions import polygons as regions
@@ -17,8 +18,9 @@ from firehorizon.warehouse.steps import Run
 def open_input(run: Run, half: str, setting: str) -> tuple[list[File], Context]:
     """The files of one setting, and the context in which they are read."""
     names = next((o.variable_names for o in run.groups.values() if isinstance(o, VpdVariables | FireVariables)), {})
+    last_month = run.options(Replay).last_month if Replay in run.groups else None
     cache = Cache(run.cache / "read" / f"{half}_{setting}")
-    context = Context(f"{half}.{setting}", cache, run.say, variable_names=names)
+    context = Context(f"{half}.{setting}", cache, run.say, names, last_month)
     return listed(run.read(INPUT_FILES[half, setting])), context
 
 

@@ -7,13 +7,14 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, is_dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from firehorizon.warehouse.sources.grids.time_axis import month_name
+from firehorizon.warehouse.sources.grids.time_axis import month_name, month_number
 from firehorizon.warehouse.sources.local import digest
 from firehorizon.warehouse.version import code_version
 
@@ -40,14 +41,17 @@ class _Data(pickle.Unpickler):
 
 @dataclass(frozen=True)
 class Cache:
-    """Results kept under a checksum of what they were made from."""
+    """Results kept under a checksum of what they were made from. Without a folder, nothing is kept."""
 
-    folder: Path
+    folder: Path | None
 
     def _path(self, key: object) -> Path:
+        assert self.folder
         return self.folder / digest([code_version(*_READERS), key])
 
     def get(self, key: object) -> object | None:
+        if not self.folder:
+            return None
         try:
             os.utime(path := self._path(key))
             with path.open("rb") as file:
@@ -56,6 +60,8 @@ class Cache:
             return None
 
     def put(self, key: object, value: object) -> None:
+        if not self.folder:
+            return
         path = self._path(key)
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=path.parent, suffix=".part", delete=False) as file:
@@ -64,7 +70,7 @@ class Cache:
 
     def prune(self) -> None:
         """Forget what has long gone unused. Sources that are rewritten each month would otherwise fill the disk."""
-        for path in self.folder.glob("*"):
+        for path in self.folder.glob("*") if self.folder else ():
             if path.stat().st_mtime < time.time() - _KEEP_UNUSED_SECONDS:
                 path.unlink()
 
@@ -83,7 +89,28 @@ class Context:
     cache: Cache
     say: Callable[[str], None] = lambda message: None
     variable_names: Mapping[str, str] = field(default_factory=dict)
+    last_month: date | None = None
+    """In a replay, the last month of observations that may be used."""
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
+    ignored: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def through(self) -> int:
+        """The number of the last month that may be used."""
+        return month_number(self.last_month or date.max)
+
+    def ignore(self, reasons: Mapping[str, str]) -> None:
+        """Name variables or columns that are not used, each once, with the first reason given for it."""
+        new = {name: why for name, why in reasons.items() if name not in self.ignored}
+        self.ignored.update(new)
+        for name, why in new.items():
+            self.leave_out(1, "variables", f"{name}: {why}")
+        if new:
+            half = self.setting.partition(".")[0]
+            self.say(
+                f"{self.setting}: not used: {', '.join(new)}. `{half}_left_out` says why; "
+                "`variable_names` can say what a variable holds."
+            )
 
     def leave_out(self, count: int | np.integer, item: str, reason: str) -> None:
         if count:

@@ -8,10 +8,17 @@ import polars as pl
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
 from firehorizon.warehouse.sources.context import Context
+from firehorizon.warehouse.sources.quantities import WETTEST_MEAN_MM
 
 RUN_KEYS = ("climate_model", "scenario")
 _COLUMNS = {"tas": "tas_c", "pr": "pr_mm", "huss": "huss_g_per_kg", "wind": "wind_m_per_s", "peak": "wind_max_m_per_s"}
-_PLAUSIBLE_MEAN_MM = (4, 700)
+_PLAUSIBLE_MEAN_MM = (4, WETTEST_MEAN_MM)
+_PLAUSIBLE_MEANS = {
+    "tas_c": (-30, 35, "°C"),
+    "huss_g_per_kg": (0.1, 25, "g/kg of specific humidity"),
+    "wind_m_per_s": (0.2, 12, "m/s of wind"),
+}
+"""Over a year or more, in any region."""
 _FIRST_SCENARIO_MONTH = {"rcp": date(2006, 1, 1), "ssp": date(2015, 1, 1)}
 
 
@@ -81,7 +88,7 @@ def _require_plausible(rows: pl.DataFrame, keys: Sequence[str], context: Context
             _refuse(rows.filter(~pl.col(column.name).is_between(column.low, column.high)), keys, problem, context)
     # A monthly total taken for a daily one, or the reverse, is off thirtyfold yet possible in any one month.
     means = rows.group_by(keys, maintain_order=True).agg(
-        pl.first("source"), pl.mean("pr_mm", "huss_g_per_kg"), pl.len()
+        pl.first("source"), pl.mean("pr_mm", *_PLAUSIBLE_MEANS), pl.len()
     )
     wettest = pl.col("pr_mm").max().over(pl.lit(0), *keys[:-1])
     bad = means.filter(pl.col("len") >= 12, pl.col("pr_mm") == wettest, ~wettest.is_between(*_PLAUSIBLE_MEAN_MM))
@@ -89,8 +96,10 @@ def _require_plausible(rows: pl.DataFrame, keys: Sequence[str], context: Context
         "averages {pr_mm:.3g} mm of precipitation a month, which is implausible. Check the units: a day or a month?"
     )
     _refuse(bad, keys, problem, context)
-    problem = "averages {huss_g_per_kg:.3g} g/kg of specific humidity, which is implausible. Check the units"
-    _refuse(means.filter(pl.col("huss_g_per_kg") < 0.1), keys, problem, context)
+    for name, (low, high, unit) in _PLAUSIBLE_MEANS.items():
+        is_bad = ~pl.col(name).is_between(low, high) & ((pl.col("len") >= 12) | (name == "huss_g_per_kg"))
+        problem = f"averages {{{name}:.3g}} {unit}, which is implausible. Check the units"
+        _refuse(means.filter(is_bad), keys, problem, context)
 
 
 def split_history(rows: pl.DataFrame, context: Context) -> pl.DataFrame:

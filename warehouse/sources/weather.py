@@ -6,14 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids import scheduling
 from firehorizon.warehouse.sources.grids.area_weights import polygon_weights
+from firehorizon.warehouse.sources.grids.choosing import choose_weather, unused
 from firehorizon.warehouse.sources.grids.joining import Series, combine, shared_months
 from firehorizon.warehouse.sources.grids.monthly_means import Job
-from firehorizon.warehouse.sources.grids.recognition import as_fields, at_surface, missing, run_of, variables_in
+from firehorizon.warehouse.sources.grids.recognition import observed, run_of, variables_in
 from firehorizon.warehouse.sources.grids.time_axis import as_dates
 from firehorizon.warehouse.sources.grids.variables import Variable
 from firehorizon.warehouse.sources.quantities import words
@@ -47,29 +48,51 @@ def read_climate(
     return split_history(finish(rows, [*RUN_KEYS, "region"], context), context)
 
 
+def by_run(variables: Sequence[Variable], run_keys: Sequence[str]) -> dict[tuple[str, ...], list[Variable]]:
+    """The variables of each climate model and scenario. Observations, which have no `run_keys`, are one run."""
+    runs = defaultdict(list)
+    for variable in variables:
+        runs[run_of(variable) if run_keys else ()].append(variable)
+    return dict(sorted(runs.items()))
+
+
 def _read(
     files: Sequence[File], regions: Sequence[Region], run_keys: Sequence[str], least_pct: float, context: Context
 ) -> tuple[pl.DataFrame, dict[str, float]]:
-    runs: dict[tuple[str, ...], list[Variable]] = defaultdict(list)
+    variables: list[Variable] = []
     covered: dict[str, float] = {}
     frames = []
     for file in files:
-        variables = variables_in(file, context)
-        for variable in variables:
-            runs[run_of(variable) if run_keys else ()].append(variable)
-        if not variables:
-            frames.append(_with_known_regions(read_means(file, [*run_keys, "region"]), regions, context))
+        variables += (held := variables_in(file, context))
+        if not held and len(table := read_means(file, [*run_keys, "region"], context)):
+            frames.append(_with_known_regions(table, regions, context))
             covered |= {region.name: region.area_km2 for region in regions if region.name in frames[-1]["region"]}
-    plans = {run: _plan(variables, context) for run, variables in sorted(runs.items())}
+    runs = by_run(variables, run_keys) if observed(variables, context) else {}
+    if not frames and not runs:
+        raise TooLittleData(f"{context.setting}: nothing had been observed by {context.last_month:%Y-%m}.")
+    plans = {run: choose_weather(held, context) for run, held in runs.items()}
     every = [job for plan in plans.values() for planned in plan.values() for job in planned]
+    context.ignore(unused(variables, every, context))
     results = scheduling.run(every, lambda grid: polygon_weights(grid, [region.shape for region in regions]), context)
     for run, plan in plans.items():
         series = {name: combine(planned, results, context) for name, planned in plan.items()}
+        _require_certain(plan["pr"], series["pr"])
         rows = _rows(series, regions, least_pct, context)
         frames.append(rows.with_columns(pl.lit(value).alias(key) for key, value in zip(run_keys, run, strict=True)))
         areas = np.min([series[name].area for name in _REQUIRED if name in series], axis=0)
         covered = {region.name: float(area) for region, area in zip(regions, areas, strict=True)} | covered
     return pl.concat(frames, how="diagonal"), covered
+
+
+def _require_certain(jobs: Sequence[Job], precipitation: Series) -> None:
+    """Files whose amounts are in the same doubt are judged together, on their own months."""
+    alike = defaultdict(list)
+    for job in jobs:
+        alike[job.fields[0].amounts].append(job)
+    for amounts, held in alike.items():
+        is_theirs = np.isin(precipitation.month, np.concatenate([job.times.month for job in held]))
+        if amounts and is_theirs.any():
+            amounts.require_certain(str(held[0].fields[0]), precipitation.mean[is_theirs])
 
 
 def _with_known_regions(rows: pl.DataFrame, regions: Sequence[Region], context: Context) -> pl.DataFrame:
@@ -87,28 +110,6 @@ def _with_known_regions(rows: pl.DataFrame, regions: Sequence[Region], context: 
     if unknown:
         context.say(f"{rows['source'][0]}: these are not among the polygons, and are left out: {'; '.join(unknown)}.")
     return known
-
-
-def _plan(variables: Sequence[Variable], context: Context) -> dict[str, list[Job]]:
-    """The jobs of one run, by measure. Beside a monthly `wind`, `daily_wind` gives just the highest day."""
-    found = at_surface(variables, context)
-    temperatures = ["tas"] if "tas" in found else ["tasmin", "tasmax"]
-    if not all(name in found for name in temperatures):
-        raise missing("mean temperature (`tas`), or both its extremes (`tasmin`, `tasmax`),", variables, context)
-    if "pr" not in found:
-        raise missing("precipitation (`pr`)", variables, context)
-    plan = {n: scheduling.plan([as_fields(found[n], n)]) for n in (*temperatures, "pr", "huss", "wind") if n in found}
-    if "wind" in plan and all(job.times.per_day for job in plan["wind"]):
-        return plan
-    components = [as_fields(found.get(name, []), name) for name in ("uas", "vas")]
-    daily = [[field for field in fields if field.times.per_day] for fields in components]
-    if all(daily):
-        plan["daily_wind" if "wind" in plan else "wind"] = scheduling.plan(daily, np.hypot)
-    elif any(daily):
-        raise missing("the other daily component of the wind (`uas` or `vas`)", variables, context)
-    elif any(components) and "wind" not in plan:
-        context.leave_out(sum(map(len, components)), "variables", "monthly wind components understate the mean speed")
-    return plan
 
 
 def _rows(series: dict[str, Series], regions: Sequence[Region], least_pct: float, context: Context) -> pl.DataFrame:

@@ -28,11 +28,15 @@ class Cube:
 
     array: xr.Variable
     address: tuple[int | str, ...]
+    is_reversed: bool = False
+    """Whether the array holds the latest step first. Windows are always counted from the earliest."""
+    flags: tuple[float, ...] = ()
+    """Values that mark a cell, as under ice, and measure nothing."""
 
     @property
     def chunk(self) -> tuple[int, ...] | None:
         """The steps, rows and columns that are stored together. Reading is fastest on whole chunks."""
-        sizes = self.array.encoding.get("chunksizes")
+        sizes = self.array.encoding.get("chunksizes") or self.array.encoding.get("chunks")
         return sizes and tuple(dict(zip(self.address, sizes, strict=True)).get(axis, 1) for axis in _ORDER)
 
     @cached_property
@@ -44,11 +48,7 @@ class Cube:
 
     def block(self, time: slice, lat: slice, lon: slice) -> np.ndarray:
         """A window as `(time, lat, lon)`: indices into `table` if there is one, or else values."""
-        window = {"time": time, "lat": lat, "lon": lon}
-        stored = self.array[tuple(window[a] if isinstance(a, str) else a for a in self.address)].values
-        axes = [axis for axis in self.address if isinstance(axis, str)]
-        stored = stored.transpose([axes.index(axis) for axis in _ORDER if axis in axes])
-        stored = np.ascontiguousarray(stored if "time" in axes else stored[None], stored.dtype.newbyteorder("="))
+        stored = self._stored(time, lat, lon)
         return self._decoded(stored).astype(np.float32, copy=False) if self.table is None else stored.view(np.uint16)
 
     def values(self, time: slice, lat: slice, lon: slice) -> np.ndarray:
@@ -56,5 +56,43 @@ class Cube:
         block = self.block(time, lat, lon)
         return block if self.table is None else self.table.astype(np.float32)[block]
 
+    def _stored(self, time: slice, lat: slice, lon: slice) -> np.ndarray:
+        if self.is_reversed:
+            steps = self.array.shape[self.address.index("time")]
+            time = slice(steps - time.stop, steps - time.start)
+        window = {"time": time, "lat": lat, "lon": lon}
+        stored = self.array[tuple(window[a] if isinstance(a, str) else a for a in self.address)].values
+        axes = [axis for axis in self.address if isinstance(axis, str)]
+        stored = stored.transpose([axes.index(axis) for axis in _ORDER if axis in axes])
+        stored = stored[:: -1 if self.is_reversed else 1] if "time" in axes else stored[None]
+        return np.ascontiguousarray(stored, stored.dtype.newbyteorder("="))
+
     def _decoded(self, stored: np.ndarray) -> np.ndarray:
-        return decoded(xr.Variable(_ORDER[: stored.ndim], stored, self.array.attrs))
+        values = decoded(xr.Variable(_ORDER[: stored.ndim], stored, self.array.attrs))
+        if self._valid_range:
+            values = np.where((values < self._valid_range[0]) | (values > self._valid_range[1]), np.nan, values)
+        return np.where(np.isin(values, self.flags), np.nan, values) if self.flags else values
+
+    @cached_property
+    def _valid_range(self) -> tuple[float, float] | None:
+        """CF's range of valid values, unpacked. xarray leaves it to its users.
+
+        A range outlives a change of units, and then excludes the field itself, not just flags and odd cells.
+        The first map shows such a range, which is not applied.
+        """
+        attrs = self.array.attrs
+        stated = attrs.get("valid_range", (attrs.get("valid_min"), attrs.get("valid_max")))
+        if np.shape(stated) != (2,) or all(end is None or isinstance(end, str) for end in stated):
+            return None
+        scale, offset = float(attrs.get("scale_factor", 1)), float(attrs.get("add_offset", 0))
+        ends = []
+        for end, sign in zip(stated, (-1, 1), strict=True):
+            if isinstance(end, int | np.integer):  # CF gives it packed; NOAA's PSL unpacked, as floats
+                end = (int(end) + sign / 2) * scale + offset
+            ends.append(sign * np.inf if end is None else float(end) + sign * 1e-5 * abs(float(end)))
+        low, high = ends
+        first = decoded(xr.Variable(_ORDER, self._stored(slice(0, 1), slice(None), slice(None)), attrs))
+        first = first[np.isfinite(first)]
+        outside = first[(first < low) | (first > high)]
+        is_stale = 0 < len(outside) == len(first) or len(np.unique(outside)) > max(10, len(first) / 20)
+        return None if is_stale else (low, high)

@@ -1,9 +1,10 @@
-"""Opening NetCDF and GRIB files as xarray datasets. Nothing is read or unpacked until it is asked for."""
+"""Opening NetCDF, Zarr and GRIB as xarray datasets. Nothing is read or unpacked until it is asked for."""
 
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -12,23 +13,21 @@ from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.files import File, kind_of
 
 _SOIL_LEVELS = ("threeLayers", "depthBelowLand", "depthBelowLandLayer", "soilLayer")
-_HIGHEST_SURFACE_M = 10
+_AS_STORED: dict[str, Any] = {"mask_and_scale": False, "decode_times": False, "decode_timedelta": False, "cache": False}
 _GRIB_METHODS = {"max": "time: maximum", "min": "time: minimum"}
 
 
 @contextmanager
 def opened(path: Path, file: File) -> Iterator[list[xr.Dataset]]:
     """The datasets of a file, with values and times as they are stored. `file` names it in messages."""
-    with (_grib if kind_of(path) == "grib" else _netcdf)(path, file) as datasets:
+    with {"grib": _grib, "zarr": _zarr}.get(kind_of(path), _netcdf)(path, file) as datasets:
         yield datasets
 
 
 @contextmanager
 def _netcdf(path: Path, file: File) -> Iterator[list[xr.Dataset]]:
     try:
-        with xr.open_dataset(
-            path, engine="netcdf4", mask_and_scale=False, decode_times=False, decode_timedelta=False, cache=False
-        ) as dataset:
+        with xr.open_dataset(path, engine="netcdf4", **_AS_STORED) as dataset:
             _require_whole(dataset, path, file)
             yield [dataset]
     except (OSError, RuntimeError) as error:
@@ -53,6 +52,18 @@ def _require_whole(dataset: xr.Dataset, path: Path, file: File) -> None:
         header += sum(12 + padded(name) + padded(value) for name, value in attrs.items())
     if path.stat().st_size < header + sum(array.nbytes for array in arrays.values() if array.dtype.kind in "iuf"):
         raise InputError(f"{file}: the NetCDF file is cut short. Download it again.")
+
+
+@contextmanager
+def _zarr(path: Path, file: File) -> Iterator[list[xr.Dataset]]:
+    try:
+        dataset = xr.open_dataset(path, engine="zarr", consolidated=False, **_AS_STORED)
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{file}: xarray cannot open this Zarr store ({error}). Save it with `to_zarr`.") from None
+    try:
+        yield [dataset]
+    except (OSError, RuntimeError) as error:
+        raise InputError(f"{file}: the Zarr store is damaged ({error}). Copy it again.") from None
 
 
 @contextmanager
@@ -84,8 +95,7 @@ def _as_cf(dataset: xr.Dataset, name: str) -> xr.Dataset:
     level, step_type, short_name = (attrs[f"GRIB_{key}"] for key in ("typeOfLevel", "stepType", "shortName"))
     attrs["cell_methods"] = _GRIB_METHODS.get(step_type, "")
     attrs["standard_name"] = "surface_temperature" if (short_name, level) == ("t", "surface") else ""
-    is_low = level == "heightAboveGround" and dataset[level].min() <= _HIGHEST_SURFACE_M
-    if not (is_low or level in ("surface", *_SOIL_LEVELS)):
+    if level not in ("surface", "heightAboveGround", *_SOIL_LEVELS):
         dataset = dataset.assign_coords(aloft=((), 0, {"units": "hPa"}))
     # A mean or total over a whole step is dated by its start; anything else, by the time when it is valid.
     valid, start = (np.atleast_1d(dataset[key]) for key in ("valid_time", "time"))

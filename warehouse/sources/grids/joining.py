@@ -1,5 +1,6 @@
 """Joining what each file gave into one record of consecutive, whole months."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,10 +8,10 @@ from datetime import date
 
 import numpy as np
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.grids.monthly_means import USUAL_SHARE, Job, Months
-from firehorizon.warehouse.sources.grids.time_axis import month_name
+from firehorizon.warehouse.sources.grids.time_axis import month_name, month_number, step_name
 
 _AGREEMENT = 2e-3
 """Two copies of a month agree if they differ by less than this share of its largest value, as packing makes them."""
@@ -46,35 +47,56 @@ def combine(jobs: Sequence[Job], results: Mapping[Job, Months], context: Context
     """Final data replace preliminary data, equal copies count once, and partial months at either end are dropped.
     Copies that differ, and gaps, are refused."""
     area = np.max([results[job].area for job in jobs], axis=0)
-    has_peak = all(results[job].peak is not None for job in jobs)
+    _require_one_step([job for job in jobs if len(results[job].month)], context)
+    statistics = {results[job].values.shape[1] for job in jobs}
+    if len(statistics) > 1:
+        context.leave_out(1, "variables", "the windiest day is not known where part of the wind is not daily")
+    has_peak = statistics == {2}
     copies: dict[int, list[_Copy]] = defaultdict(list)
     for job in jobs:
         found = results[job]
-        values = np.stack([found.mean, found.peak] if has_peak and found.peak is not None else [found.mean], axis=1)
-        values[..., found.area < USUAL_SHARE * area] = np.nan
+        is_short = found.least_area < USUAL_SHARE * area
+        values = np.where(is_short[:, None], np.nan, found.values[:, : 1 + has_peak])
         source = str(job.fields[0])
         flags = zip(found.days.tolist(), found.all_days.tolist(), found.is_preliminary.tolist(), strict=True)
         for month, flag, row in zip(found.month.tolist(), flags, values, strict=True):
             copies[month].append(_Copy(source, *flag, row))
     source = str(jobs[0].fields[0])
+    if not copies and area.any():
+        raise InputError(
+            f"{source} has no whole day: its steps skip some hours. Give evenly spaced steps, day and night."
+        )
     if not copies:
         raise InputError(f"{source} has no data in the area that `{context.setting}` needs. Check the file's extent.")
     merged = {month: _merge(month, found, context) for month, found in sorted(copies.items())}
     whole = [month for month, copy in merged.items() if copy.days == copy.all_days]
-    today = date.today()
-    if whole[-1:] == [today.year * 12 + today.month - 1]:
+    if whole[-1:] == [month_number(date.today())]:
         whole.pop()  # a monthly file does not say that its last month is still under way
     if not whole:
-        raise InputError(f"{source} holds no whole month, only days of {month_name(min(merged))}. Add the other days.")
+        error = TooLittleData if context.last_month else InputError
+        raise error(f"{source} holds no whole month, only days of {month_name(min(merged))}. Add the other days.")
     _require_consecutive(whole, merged)
     for month in merged.keys() - whole:
         context.leave_out_month(month)
-    empty = {month for job in jobs for month in np.unique(job.times.month).tolist()} - merged.keys()
+    empty = {
+        month for job in jobs for month in np.unique(job.times.month).tolist() if month <= context.through
+    } - merged.keys()
     context.leave_out(len(empty), "monthly fields", "they hold no data, at the start or end of the record")
     if preliminary := [month for month in whole if merged[month].is_preliminary]:
         context.say(f"{context.setting}: data from {month_name(preliminary[0])} on are preliminary, and may change.")
     values = np.stack([merged[month].values for month in whole])
     return Series(np.array(whole), values[:, 0], values[:, 1] if has_peak else None, area, source)
+
+
+def _require_one_step(jobs: Sequence[Job], context: Context) -> None:
+    """A mean is the same from any time step. VPD or wind speed that is derived at each step is not."""
+    for before, after in itertools.pairwise(jobs):
+        if before.formula and before.times.per_day != after.times.per_day:
+            a, b = (f"{job.fields[0]} is {step_name(job.times.per_day)}" for job in (before, after))
+            raise InputError(
+                f"{a}, but {b}. What is derived from shorter steps is higher, so the record would jump where they "
+                f"meet. Give one time step throughout `{context.setting}`."
+            )
 
 
 def _merge(month: int, copies: list[_Copy], context: Context) -> _Copy:
@@ -87,7 +109,7 @@ def _merge(month: int, copies: list[_Copy], context: Context) -> _Copy:
         if other.days & ~best.days or (is_comparable and not _agree(best.values, other.values)):
             raise InputError(
                 f"{best.source} and {other.source} overlap in {month_name(month)}, with different values. "
-                f"Keep one of them in `{context.setting}`."
+                f"Keep one of them in `{context.setting}`, or choose a variable in `variable_names`."
             )
         context.leave_out(1, "monthly fields", "another file has the same month, or a fuller or final version of it")
     return best

@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from firehorizon.warehouse.sources.grids.area_weights import Weights
 from firehorizon.warehouse.sources.grids.cube import Cube
 from firehorizon.warehouse.sources.grids.recognition import Field
 from firehorizon.warehouse.sources.grids.time_axis import Times, days_in
-from firehorizon.warehouse.sources.grids.value_checks import Extremes, require_plausible
+from firehorizon.warehouse.sources.grids.value_checks import Steps, require_plausible
 from firehorizon.warehouse.sources.grids.variables import open_cube
 
 _TILE_VALUES = 1_000_000
@@ -41,24 +41,56 @@ class Job:
         return self.fields[0].times[self.starts[0] : self.starts[0] + self.steps]
 
     @property
+    def has_days(self) -> bool:
+        return (self.fields[0].times.per_day or 0) >= 1
+
+    @property
     def key(self) -> list[object]:
-        fields = [[f.variable.key, f.quantity.name, f.scale, f.offset, f.times.per_day] for f in self.fields]
-        return [fields, self.starts, self.steps, self.formula and self.formula.__name__]
+        fields = [
+            [f.variable.key, f.quantity.name, f.scale, f.offset, f.amounts and f.amounts.per, f.times.per_day]
+            for f in self.fields
+        ]
+        return [fields, self.starts, self.steps, self.times.name(0), self.formula and self.formula.__name__]
 
 
 @dataclass(frozen=True)
 class Months:
-    """What a job found. `mean` and `peak` (the highest daily mean, of wind only) are `(month, target)`."""
+    """What a job found. Nothing in it depends on a later month, so that a replay can cut it at any."""
 
     month: np.ndarray
     days: np.ndarray
     """One bit for each day that has data; `all_days` is the same for a whole month."""
     all_days: np.ndarray
     is_preliminary: np.ndarray
-    mean: np.ndarray
-    peak: np.ndarray | None
-    area: np.ndarray
-    """The area of each target that has data."""
+    values: np.ndarray
+    """`(month, statistic, target)`: the mean and, for daily wind, the highest daily mean."""
+    least_area: np.ndarray
+    """`(month, target)`: the area that has data in the step that has least."""
+    widest_areas: dict[int, np.ndarray]
+    """The largest area of each target that has had data so far, at each month in which one grew."""
+    steps: tuple[Steps, ...]
+    """For each field."""
+
+    @property
+    def area(self) -> np.ndarray:
+        """The area of each target that usually has data."""
+        return self.widest_areas[max(self.widest_areas)]
+
+
+_BY_MONTH = ("month", "days", "all_days", "is_preliminary", "values", "least_area")
+
+
+def checked(job: Job, found: Months, through: int) -> Months:
+    """The months up to `through`. Raises an `InputError` if their values cannot be weather."""
+    months, count = (int(month.searchsorted(through, "right")) for month in (found.month, job.times.month))
+    found = replace(
+        found,
+        **{name: getattr(found, name)[:months] for name in _BY_MONTH},
+        widest_areas={month: area for month, area in found.widest_areas.items() if month <= through},
+    )
+    for field, steps in zip(job.fields, found.steps, strict=True):
+        require_plausible(field, job.times[:count], steps.first(count), float(found.area.sum()))
+    return found
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "nsz"})
@@ -151,11 +183,13 @@ def _spans(times: Times, targets: int) -> Iterator[slice]:
 
 
 def reduce(job: Job, weights: Weights) -> Months:
-    """Monthly means of each target, from values that have been checked."""
-    times, parts = job.times, []
+    """Monthly means of each target, with what `checked` needs to judge them."""
+    times, covered, parts = job.times, job.times.days_covered, []
+    widest = np.zeros(weights.targets)
+    widest_areas, overall = {0: widest}, np.zeros(job.steps)
     low, high, cells = np.full((3, len(job.fields), job.steps), np.array([np.inf, -np.inf, 0])[:, None, None])
     with ExitStack() as stack:
-        cubes = [stack.enter_context(open_cube(field.variable)) for field in job.fields]
+        cubes = [stack.enter_context(open_cube(field.variable, field.flags)) for field in job.fields]
         depth, tiles = _tiles(job, cubes[0].chunk, weights)
         for span in _spans(times, weights.targets):
             sums, areas = np.zeros((2, span.stop - span.start, weights.targets))
@@ -167,12 +201,17 @@ def reduce(job: Job, weights: Weights) -> Months:
                 low[:, steps] = np.minimum(low[:, steps], found.extremes[:, 0])
                 high[:, steps] = np.maximum(high[:, steps], found.extremes[:, 1])
                 cells[:, steps] += found.extremes[:, 2]
-            parts.append(_by_month(job, times[span], sums, areas))
-    months = _joined(parts)
+            first = _firsts(times.month[span])[0]
+            for month, area in zip(times.month[span][first].tolist(), np.maximum.reduceat(areas, first), strict=True):
+                if (area > widest).any():
+                    widest_areas[month] = widest = np.maximum(widest, area)
+            with np.errstate(all="ignore"):
+                overall[span] = sums.sum(axis=1) / areas.sum(axis=1)
+                parts.append(_by_month(job, times[span], covered[span], np.divide(sums, areas, out=sums), areas))
     low[cells == 0] = high[cells == 0] = np.nan
-    for i, field in enumerate(job.fields):
-        require_plausible(field, times, Extremes(low[i], high[i], int(cells[i].max()), float(months.area.sum())))
-    return months
+    by_month = {name: np.concatenate(arrays) for name, *arrays in zip(_BY_MONTH, *parts, strict=True)}
+    seen = tuple(Steps(low[i], high[i], overall, cells[i]) for i in range(len(job.fields)))
+    return Months(**by_month, widest_areas=widest_areas, steps=seen)
 
 
 def _firsts(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -180,42 +219,33 @@ def _firsts(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.unique(labels, return_index=True, return_counts=True)[1:]
 
 
-def _by_month(job: Job, times: Times, sums: np.ndarray, areas: np.ndarray) -> Months:
-    """A step without any data is absent, and so is a day that lacks a step."""
-    field, usual = job.fields[0], areas.max(axis=0)
-    with np.errstate(all="ignore"):
-        means = np.divide(sums, areas, out=sums)
-        means[areas < USUAL_SHARE * usual] = np.nan
-        if job.formula is None:
-            means *= field.scale
-            means += field.offset
-    steps, per_day = np.flatnonzero(areas.any(axis=1)), times.per_day or 0
-    means = means[steps]
+def _by_month(job: Job, times: Times, covered: np.ndarray, means: np.ndarray, areas: np.ndarray) -> list[np.ndarray]:
+    """The arrays of `_BY_MONTH`, from each step's means. An empty step is absent, and so is its day."""
+    field, per_day = job.fields[0], times.per_day or 0
+    per = field.amounts.per if field.amounts else None
+    steps = np.flatnonzero(areas.any(axis=1))
+    means, areas = means[steps], areas[steps].astype(np.float32)
+    if job.formula is None:
+        means *= field.scale
+        means += field.offset
     if per_day > 1 and len(steps):
         first, counts = _firsts((times.month * 31 + times.day)[steps])
-        means, steps = (np.add.reduceat(means, first) / per_day)[counts == per_day], steps[first][counts == per_day]
+        is_whole = counts == per_day
+        means = np.add.reduceat(means, first)[is_whole] / (1 if per == "step" else per_day)
+        areas, steps = np.minimum.reduceat(areas, first)[is_whole], steps[first][is_whole]
     first, counts = _firsts(times.month[steps])
-    month, peak = times.month[steps][first], None
-    length = times.month_days[steps][first]
-    days = all_days = 2**length - 1
-    if per_day and field.quantity.name in ("wind", "uas"):
-        peak = np.maximum.reduceat(means, first).astype(np.float32)
+    month, length = times.month[steps][first], times.month_days[steps][first]
+    peaks = [np.maximum.reduceat(means, first)] if job.has_days and field.quantity.name in ("wind", "uas") else []
+    days = np.bitwise_or.reduceat(covered[steps], first)
+    if per_day and per:
+        # The rain of a mean day, since steps of several days differ in length.
+        means *= 1 if per == "step" else np.bitwise_count(covered[steps])[:, None]
+        counts = np.bitwise_count(days)
     if per_day:
-        days = np.bitwise_or.reduceat(2 ** (times.day[steps] - 1), first)
-        means = np.add.reduceat(means, first) / counts[:, None]
-    if field.per == "day":
+        means, areas = np.add.reduceat(means, first) / counts[:, None], np.minimum.reduceat(areas, first)
+    if per == "day":
         means *= days_in(month)[:, None]
-    elif field.per == "step" and per_day:
-        means *= length[:, None] * per_day
+    elif per == "step" and per_day:
+        means *= length[:, None]
     is_preliminary = np.logical_or.reduceat(times.is_preliminary[steps], first)
-    return Months(month, days, all_days, is_preliminary, means.astype(np.float32), peak, usual)
-
-
-def _joined(parts: list[Months]) -> Months:
-    area = np.max([part.area for part in parts], axis=0)
-    for part in parts:
-        part.mean[:, part.area < USUAL_SHARE * area] = np.nan
-    names = ("month", "days", "all_days", "is_preliminary", "mean")
-    month, days, all_days, is_preliminary, mean = (np.concatenate([getattr(p, n) for p in parts]) for n in names)
-    peaks = [part.peak for part in parts if part.peak is not None]
-    return Months(month, days, all_days, is_preliminary, mean, np.concatenate(peaks) if peaks else None, area)
+    return [month, days, 2**length - 1, is_preliminary, np.stack([means, *peaks], axis=1, dtype=np.float32), areas]

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from firehorizon.models.errors import InputError
+from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.warehouse.sources import units
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.files import File
+from firehorizon.warehouse.sources.grids.intervals import Amounts, amounts, dated, require_means
 from firehorizon.warehouse.sources.grids.time_axis import Times, month_name
 from firehorizon.warehouse.sources.grids.variables import Variable, describe, open_cube
-from firehorizon.warehouse.sources.quantities import QUANTITIES, Quantity, identify, run_in_name, scenario_name
+from firehorizon.warehouse.sources.quantities import (
+    QUANTITIES,
+    Quantity,
+    height_m,
+    identify,
+    named,
+    run_in_name,
+    scenario_name,
+    words,
+)
 
+_HIGHEST_SURFACE_M = 10
 _MODEL_KEYS = ("model", "climate_model", "gcm", "cmip6_source_id", "driving_model_id", "model_id", "source_id")
 _SCENARIO_KEYS = ("scenario", "rcp", "ssp", "experiment_id", "experiment")
 
@@ -30,17 +41,25 @@ class Field:
     times: Times
     scale: float
     offset: float
-    per: str = ""
-    """For precipitation, what the millimetres are for: a `day`, a `month`, or each `step`."""
+    amounts: Amounts | None = None
+    """For precipitation, what the millimetres are for."""
+
+    @property
+    def flags(self) -> tuple[float, ...]:
+        return self.quantity.flags + self.variable.flag_values
 
     def __str__(self) -> str:
         return str(self.variable)
 
 
+def _remembered[T](file: File, key: object, read: Callable[[], T], context: Context) -> T:
+    return context.cache.remember(key, read) if file.sha256 else read()
+
+
 def variables_in(file: File, context: Context) -> list[Variable]:
     """`describe`, which opens each content once."""
-    found = context.cache.remember(["variables", file.sha256], lambda: describe(file))
-    return [replace(variable, file=file) for variable in found]
+    found = _remembered(file, ["variables", file.sha256], lambda: describe(file), context)
+    return [dated(replace(variable, file=file)) for variable in found]
 
 
 def first_map(variable: Variable, context: Context) -> np.ndarray:
@@ -50,7 +69,7 @@ def first_map(variable: Variable, context: Context) -> np.ndarray:
         with open_cube(variable) as cube:
             return cube.values(slice(0, 1), slice(None), slice(None))[0]
 
-    return context.cache.remember(["map", variable.key], read)
+    return _remembered(variable.file, ["map", variable.key], read, context)
 
 
 def gridded(files: Sequence[File], context: Context) -> list[Variable]:
@@ -58,26 +77,61 @@ def gridded(files: Sequence[File], context: Context) -> list[Variable]:
     found = []
     for file in files:
         if not (variables := variables_in(file, context)):
-            raise InputError(f"{file}: `{context.setting}` needs NetCDF or GRIB files, and this is neither.")
+            raise InputError(f"{file}: `{context.setting}` needs NetCDF, Zarr or GRIB, and this is none of them.")
         found += variables
     return found
+
+
+def observed(variables: Sequence[Variable], context: Context) -> list[Variable]:
+    """Without those that start after the month of a replay. A mask is no observation, whatever its date."""
+    return [
+        v for v in variables if not v.times or v.times.month[0] <= context.through or quantity_of(v, context) == "land"
+    ]
 
 
 def quantity_of(variable: Variable, context: Context) -> str | None:
     if variable.name in context.variable_names:
         return context.variable_names[variable.name]
-    quantity = identify(variable)
-    return quantity.name if quantity else None
+    if not (quantity := identify(variable)):
+        return None
+    # Short names are reused. Another description and the units of another thing outweigh the name.
+    about = [variable.attrs.get(key, "") for key in ("standard_name", "long_name")]
+    about = [text for text in about if words(text) not in ("", "unknown", words(variable.name))]
+    if about and not any(named(text) or quantity.label.split()[-1][:6] in text.lower() for text in about):
+        unit = variable.attrs.get("units", "")
+        if unit and units.are_known(unit) and not units.fit(unit, quantity):
+            return None
+    return quantity.name
+
+
+def why_not_at_surface(variable: Variable, context: Context) -> str | None:
+    quantity = QUANTITIES.get(quantity_of(variable, context) or "")
+    is_judged = quantity and quantity.height_m and variable.name not in context.variable_names
+    height = (height_m(variable) or 0) if is_judged else 0
+    if variable.is_aloft or height == np.inf:
+        return "on pressure levels, not at the surface"
+    return f"at {height:g} m, not at the surface" if height > _HIGHEST_SURFACE_M else None
 
 
 def at_surface(variables: Sequence[Variable], context: Context) -> dict[str, list[Variable]]:
-    """The recognised variables, by quantity. Those that the settings name displace the others."""
+    """The recognised variables by quantity, earliest first.
+
+    Those that the settings name displace the others, and so do those nearest to the usual height.
+    """
     found: dict[str, list[Variable]] = {}
-    for variable in variables:
-        if not variable.is_aloft and (name := quantity_of(variable, context)):
+    for variable in sorted(observed(variables, context), key=lambda v: v.times.month[0] if v.times else 0):
+        if (name := quantity_of(variable, context)) and not why_not_at_surface(variable, context):
             _require_years_of_name(variable)
             found.setdefault(name, []).append(variable)
-    return {name: [v for v in held if v.name in context.variable_names] or held for name, held in found.items()}
+    for name, held in found.items():
+        usual = QUANTITIES[name].height_m
+        ranks = [
+            (v.name not in context.variable_names, round(abs((height_m(v) or usual) - usual) / 2) if usual else 0)
+            for v in held
+        ]
+        best = min(ranks)
+        found[name] = [variable for variable, rank in zip(held, ranks, strict=True) if rank == best]
+    return found
 
 
 def _require_years_of_name(variable: Variable) -> None:
@@ -93,9 +147,13 @@ def _require_years_of_name(variable: Variable) -> None:
 
 def missing(what: str, variables: Sequence[Variable], context: Context) -> InputError:
     """The error for files that lack a quantity."""
+    if len(observed(variables, context)) < len(variables):
+        return TooLittleData(f"{context.setting}: no variable holds {what} by {month_name(context.through)}.")
     files = list(dict.fromkeys(str(variable.file) for variable in variables))
     where = ", ".join(files[:3]) + (f" and {len(files) - 3} more" if len(files) > 3 else "")
-    held = dict.fromkeys(f"`{v.name}`" + (" (on pressure levels, not at the surface)" * v.is_aloft) for v in variables)
+    held = dict.fromkeys(
+        f"`{v.name}`" + (f" ({why})" if (why := why_not_at_surface(v, context)) else "") for v in variables
+    )
     return InputError(
         f"{context.setting}: no variable holds {what} in {where}. Found {', '.join(held)}. "
         "Add a file that has it, or say which variable it is in `variable_names`."
@@ -131,17 +189,15 @@ def require_unbroken(variable: Variable) -> None:
 def _field(variable: Variable, quantity: Quantity, times: Times) -> Field:
     if quantity.name != "sst":  # which is used cell by cell, unless it is coarsened
         require_unbroken(variable)
-    text, per, offset = variable.attrs.get("units", ""), "", 0.0
+    if quantity.height_m or quantity.name == "pr":
+        require_means(variable, times)
     try:
         if quantity.name == "pr":
-            scale, per = units.precipitation(text)
-        else:
-            scale, offset = units.conversion(text, quantity)
+            found = amounts(variable, times)
+            return Field(variable, quantity, times, found.scale, 0.0, found)
+        return Field(variable, quantity, times, *units.conversion(variable.attrs.get("units", ""), quantity))
     except ValueError as error:
         raise InputError(f"{variable} {error} in its `units` attribute.") from None
-    if per == "step" and not times.per_day and variable.name == "tp" and text == "m":
-        per = "day"  # ERA5's monthly means are of daily totals
-    return Field(variable, quantity, times, scale, offset, per)
 
 
 def run_of(variable: Variable) -> tuple[str, str]:

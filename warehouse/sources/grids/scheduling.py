@@ -11,7 +11,7 @@ from firehorizon.models.errors import InputError
 from firehorizon.models.parallel import cores
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.grids.area_weights import Grid, Weights
-from firehorizon.warehouse.sources.grids.monthly_means import Job, Months, reduce
+from firehorizon.warehouse.sources.grids.monthly_means import Job, Months, checked, reduce
 from firehorizon.warehouse.sources.grids.recognition import Field
 
 _SECONDS_BETWEEN_REPORTS = 15
@@ -27,7 +27,7 @@ def plan(ingredients: Sequence[Sequence[Field]], formula: Callable[..., np.ndarr
         jobs = [joined for job in jobs for field in fields for joined in _join(job, field)]
         if not jobs:
             raise InputError(
-                f"{first} and {fields[0]} share no time steps. Give both for the same period, daily or monthly alike."
+                f"{first} and {fields[0]} share no time steps. Give both for the same period and time step."
             )
     return jobs
 
@@ -50,7 +50,10 @@ def _join(job: Job, field: Field) -> Iterator[Job]:
 
 
 def run(jobs: Sequence[Job], weigh: Callable[[Grid], Weights], context: Context) -> dict[Job, Months]:
-    """Reduce each job with the weights of its grid. Each result is cached as it arrives, so a rerun resumes."""
+    """Reduce each job with the weights of its grid. Each result is cached as it arrives, so a rerun resumes.
+
+    A replay cuts and checks the same cached results, and reads nothing again.
+    """
     grids = {job.fields[0].variable.grid.key: job.fields[0].variable.grid for job in jobs}
     weights = cache(lambda key: weigh(grids[key]))
     tasks = [(job, weights(job.fields[0].variable.grid.key)) for job in jobs]
@@ -65,7 +68,7 @@ def run(jobs: Sequence[Job], weigh: Callable[[Grid], Weights], context: Context)
             context.say(f"{context.setting}: reduced {len(done):,} of {len(jobs):,} grids.")
             reported = time.monotonic()
     context.cache.prune()
-    return done
+    return {job: checked(job, done[job], context.through) for job in jobs}
 
 
 def reduce_all(tasks: Sequence[tuple[Job, Weights]]) -> Iterator[Months]:

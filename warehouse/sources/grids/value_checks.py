@@ -1,4 +1,6 @@
-"""Checks on the values of a grid. Servers send zeroed and scrambled data without an error, and units lie."""
+"""Checks on the values in the cells that are used. Servers send damaged data without an error, and units lie."""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 
@@ -6,36 +8,45 @@ import numpy as np
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.grids.recognition import Field
-from firehorizon.warehouse.sources.grids.time_axis import Times, days_in
+from firehorizon.warehouse.sources.grids.time_axis import Times, days_in, month_name
 
 _MANY_CELLS = 20
 _LONGEST_DRY_DAYS = {3e6: 10, 3e5: 90, 0: 360}  # by the area in km² that is dry throughout
+_LEAST_RISES = 20
 _MEND = "The file is damaged: download it again."
+_LEAST_PEAK_VPD_HPA = {(23, 40): 6.5, (0, 50): 3.0, (0, 90): 1.0}
+"""By latitude. Somewhere in a domain that reaches it, some month of every year has at least this mean VPD."""
+_HIGHEST_MEAN_VPD_HPA = 45
 
 
 @dataclass(frozen=True)
-class Extremes:
-    """The lowest and highest stored number of each step (NaN if it has none), over `cells` covering `area_km2`."""
+class Steps:
+    """For each step of a field, in the file's own unit: its lowest, highest and mean value (NaN if it has none),
+    and how many cells have one."""
 
     low: np.ndarray
     high: np.ndarray
-    cells: int
-    area_km2: float
+    mean: np.ndarray
+    cells: np.ndarray
+
+    def first(self, count: int) -> Steps:
+        return Steps(self.low[:count], self.high[:count], self.mean[:count], self.cells[:count])
 
 
-def require_plausible(field: Field, times: Times, seen: Extremes) -> None:
-    """Raise an `InputError` if these steps of the field cannot be weather."""
+def require_plausible(field: Field, times: Times, seen: Steps, area_km2: float) -> None:
+    """Raise an `InputError` if these steps of the field, which has data in `area_km2`, cannot be weather."""
     if np.isnan(seen.high).all():
         return
     quantity = field.quantity
     low, high = np.sort([seen.low * field.scale + field.offset, seen.high * field.scale + field.offset], axis=0)
-    is_zero = (seen.low == seen.high) & ((seen.high == 0) | (high == 0))
+    is_zero = (seen.low == seen.high) & ((seen.high == 0) | (high == 0) | (seen.high == field.variable.packed_zero))
     is_along_one_axis = quantity.name in ("uas", "vas") and is_zero.all()
-    if quantity.name == "pr":
-        _require_rain(field, times, is_zero, seen.area_km2)
-        if field.per == "month" or (field.per == "step" and not times.per_day):
+    if field.amounts:
+        _require_rain(field, times, is_zero & (np.abs(high) < 0.01), area_km2)
+        _require_no_running_total(field, times, seen.mean)
+        if field.amounts.per == "month" or (field.amounts.per == "step" and not times.per_day):
             low, high = low / days_in(times.month), high / days_in(times.month)
-    elif seen.cells >= _MANY_CELLS and is_zero.any() and not is_along_one_axis:
+    elif seen.cells.max() >= _MANY_CELLS and is_zero.any() and not is_along_one_axis:
         raise InputError(f"{field} is zero in every cell in {times.name(int(is_zero.argmax()))}. {_MEND}")
     units = f"Its units say `{field.variable.attrs.get('units', '')}`: correct them"
     if (is_out := (low < quantity.low) | (high > quantity.high)).any():
@@ -54,15 +65,50 @@ def require_plausible(field: Field, times: Times, seen: Extremes) -> None:
     lat = field.variable.grid.lat
     is_frozen_july = (times.month % 12 == 6) & (high < 0)
     if quantity.name in ("tas", "tasmax") and 0 < lat.min() < lat.max() < 60 and is_frozen_july.any():
-        raise InputError(f"{field} is below freezing everywhere in {times.name(int(is_frozen_july.argmax()))}. {_MEND}")
+        when = times.name(int(is_frozen_july.argmax()))
+        raise InputError(f"{field} is below freezing everywhere in {when}. {units}, or download the file again.")
 
 
 def _require_rain(field: Field, times: Times, is_dry: np.ndarray, area_km2: float) -> None:
     """A desert can stay dry for months, but a continent not for ten days."""
     days = next(days for least_km2, days in _LONGEST_DRY_DAYS.items() if area_km2 >= least_km2)
-    steps = days * times.per_day if times.per_day else -(-days // 30)
+    steps = int(np.ceil(days * times.per_day if times.per_day else days / 30))
     dry_so_far = np.r_[0, np.cumsum(is_dry)]
     spells = dry_so_far[steps:] - dry_so_far[:-steps] == steps
     if spells.any():
         start = times.name(int(spells.argmax()))
         raise InputError(f"{field} is zero in every cell for {days} days or more from {start}. {_MEND}")
+
+
+def _require_no_running_total(field: Field, times: Times, mean: np.ndarray) -> None:
+    """Rain falls off about as often as it picks up. A running total falls only when it is reset: at one hour of the
+    day as in ERA5-Land, at a few as in weather forecasts, or seldom."""
+    change = np.diff(mean)
+    noise = 1e-3 * np.nanmedian(np.abs(mean))
+    rises, falls = change > noise, change < -noise
+    hours, resets = (len(np.unique(seconds)) for seconds in (times.second, times.second[1:][falls]))
+    is_reset_by_clock = hours > 1 and 2 * resets <= hours and len(np.unique(change[rises])) >= _LEAST_RISES
+    if rises.sum() >= _LEAST_RISES and (is_reset_by_clock or rises.sum() >= 9 * falls.sum()):
+        raise InputError(
+            f"{field} is a running total: it rises from step to step until it is reset, so its sum would count the "
+            "same rain many times. Give the differences between steps, or daily or monthly totals."
+        )
+
+
+def require_plausible_vpd(source: str, month: np.ndarray, vpd_hpa: np.ndarray, lat: np.ndarray) -> None:
+    """VPD in kPa is possible in hPa in any one winter month, but not for a year. `vpd_hpa` is `(month, cell)`."""
+    if len(month) < 12:
+        return
+    least = next(hpa for (a, b), hpa in _LEAST_PEAK_VPD_HPA.items() if ((a <= abs(lat)) & (abs(lat) <= b)).any())
+    peaks = np.lib.stride_tricks.sliding_window_view(vpd_hpa.max(axis=1), 12).max(axis=1)
+    if (peaks < least).any():
+        at = int(np.argmax(peaks < least))
+        raise InputError(
+            f"{source}: VPD never exceeds {peaks[at]:.2g} hPa in the 12 months from {month_name(month[at])}, which "
+            "is implausible at these latitudes. Check the units: are they kPa, labelled hPa?"
+        )
+    if vpd_hpa.mean() > _HIGHEST_MEAN_VPD_HPA:
+        raise InputError(
+            f"{source}: VPD averages {vpd_hpa.mean():.3g} hPa, which no desert does. "
+            "Check the units: are they hPa, labelled kPa?"
+        )

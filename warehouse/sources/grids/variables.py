@@ -46,6 +46,15 @@ class Variable:
     labels: dict[str, str] = field(default_factory=dict)
     """Its place along any other dimensions."""
     is_aloft: bool = False
+    """Whether it is on a pressure level or the like."""
+    height_m: float | None = None
+    """Its height above the ground, if a coordinate gives it."""
+    time_attrs: dict[str, str] = field(default_factory=dict)
+    has_expver: bool = False
+    """Whether each step has ERA5's experiment version, as it has until steps are averaged or summed."""
+    flag_values: tuple[float, ...] = ()
+    packed_zero: float = 0.0
+    """The value of a stored zero, which is what a damaged file is filled with."""
 
     @property
     def key(self) -> list[object]:
@@ -60,13 +69,14 @@ class Variable:
 
 
 @contextmanager
-def open_cube(variable: Variable) -> Iterator[Cube]:
+def open_cube(variable: Variable, flags: tuple[float, ...] = ()) -> Iterator[Cube]:
     """The variable's values, to be read a window at a time."""
     with (
         unpacked(variable.file.path, variable.member) as members,
         opened(members[variable.member], variable.file) as datasets,
     ):
-        yield Cube(datasets[variable.dataset].variables[variable.name], variable.address)
+        is_reversed = variable.times is not None and variable.times.is_reversed
+        yield Cube(datasets[variable.dataset].variables[variable.name], variable.address, is_reversed, flags)
 
 
 def describe(file: File) -> list[Variable]:
@@ -115,14 +125,22 @@ def _variables(dataset: xr.Dataset, file: File, member: str, index: int) -> Iter
         names = dict(axes[dim] for dim in array.dims if dim in axes)
         if not {"lat", "lon"} <= names.keys() or array.dtype.kind not in "iuf":
             continue
+        time = names.get("time", lone_time)
         if array.dims not in known:
             try:
                 grid = Grid.of_centres(decoded(arrays[names["lat"]]), decoded(arrays[names["lon"]]))
             except ValueError as error:
                 raise InputError(f"{file}: {error}. Give a latitude-longitude grid.") from None
-            time = names.get("time", lone_time)
             known[array.dims] = grid, _times(arrays, time, file) if time else None
         whole = Variable(file, member, index, name, _text(array.attrs), _text(dataset.attrs), *known[array.dims])
+        flags = np.atleast_1d(array.attrs.get("flag_values", []))
+        whole = replace(
+            whole,
+            time_attrs=_text(arrays[time].attrs) if time else {},
+            has_expver="expver" in arrays and "time" in names and arrays["expver"].dims == arrays[names["time"]].dims,
+            flag_values=tuple(flags.astype(float).tolist()) if flags.dtype.kind in "iuf" else (),
+            packed_zero=float(array.attrs.get("add_offset", 0)),
+        )
         yield from _slices(dataset, array, {str(dim): axis for dim, (axis, _) in axes.items()}, whole)
 
 
@@ -140,7 +158,7 @@ def _times(arrays: Mapping[str, xr.Variable], name: str, file: File) -> Times:
         raise InputError(f"{file}: {error}. Mend the time axis, or download the file again.") from None
     expver = arrays.get("expver")
     if expver is not None and expver.dims in (axis.dims, ()):
-        versions = np.broadcast_to(expver.values.astype(int), axis.size)
+        versions = np.broadcast_to(expver.values.astype(int), axis.size)[:: -1 if steps.is_reversed else 1]
         steps = replace(steps, is_preliminary=versions[: len(steps)] == 5)
     return replace(steps, per_day=1) if steps.per_day is None and name == "day" else steps
 
@@ -148,8 +166,13 @@ def _times(arrays: Mapping[str, xr.Variable], name: str, file: File) -> Times:
 def _slices(dataset: xr.Dataset, array: xr.Variable, axes: dict[str, str], whole: Variable) -> Iterator[Variable]:
     """One variable for each place along the dimensions that are not time, latitude or longitude."""
     others = {str(dim): dataset[dim].values.astype(str).tolist() for dim in array.dims if dim not in axes}
-    levels = [dataset.variables.get(name) for name in (*others, *array.encoding.get("coordinates", "").split())]
-    is_aloft = any(v is not None and str(v.attrs.get("units")).lower() in _PRESSURE_UNITS for v in levels)
+    beside = (*others, *array.encoding.get("coordinates", "").split())
+    levels = {name: dataset.variables[name] for name in beside if name in dataset.variables}
+    units = {name: str(level.attrs.get("units")).lower() for name, level in levels.items()}
+    is_aloft = any(unit in _PRESSURE_UNITS for unit in units.values())
+    heights = [
+        levels[n] for n in levels if re.match("height", n, re.I) and units[n] in ("m", "meters", "metres", "none")
+    ]
     for indices in itertools.product(*(range(len(labels)) for labels in others.values())):
         place = dict(zip(others, indices, strict=True))
         labels = {dim.lower(): others[dim][index] for dim, index in place.items()}
@@ -157,4 +180,6 @@ def _slices(dataset: xr.Dataset, array: xr.Variable, axes: dict[str, str], whole
         if steps and "expver" in labels:
             steps = replace(steps, is_preliminary=np.full(len(steps), float(labels["expver"]) == 5))
         address = tuple(place[dim] if dim in place else axes[dim] for dim in map(str, array.dims))
-        yield replace(whole, times=steps, address=address, labels=labels, is_aloft=is_aloft)
+        here = [height.isel(place, missing_dims="ignore") for height in heights]
+        height_m = next((float(height.values) for height in here if not height.ndim), None)
+        yield replace(whole, times=steps, address=address, labels=labels, is_aloft=is_aloft, height_m=height_m)

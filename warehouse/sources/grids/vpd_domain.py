@@ -7,8 +7,9 @@ import polars as pl
 import shapely
 
 from firehorizon.warehouse.sources.context import Context
+from firehorizon.warehouse.sources.grids.land import grid_of, land_share
 from firehorizon.warehouse.sources.grids.variables import Variable
-from firehorizon.warehouse.sources.grids.vpd_maps import Maps, grid_of, land_share
+from firehorizon.warehouse.sources.grids.vpd_maps import Maps
 from firehorizon.warehouse.sources.options import CONTIGUOUS_US, Box
 from firehorizon.warehouse.sources.regions.polygons import Region, coverage_pct
 

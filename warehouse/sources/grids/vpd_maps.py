@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,35 +10,24 @@ import polars as pl
 import shapely
 
 from firehorizon.models.errors import InputError
-from firehorizon.models.vpd import humidity
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.grids import scheduling
 from firehorizon.warehouse.sources.grids.area_weights import Grid, cell_weights, signed_longitude
+from firehorizon.warehouse.sources.grids.choosing import Layer, choose_soil, choose_sst, choose_vpd, unused
 from firehorizon.warehouse.sources.grids.joining import Series, combine, shared_months
-from firehorizon.warehouse.sources.grids.monthly_means import USUAL_SHARE, Job
+from firehorizon.warehouse.sources.grids.land import land_share
+from firehorizon.warehouse.sources.grids.monthly_means import USUAL_SHARE
 from firehorizon.warehouse.sources.grids.recognition import (
-    as_fields,
-    at_surface,
-    first_map,
-    missing,
-    quantity_of,
+    observed,
     require_unbroken,
 )
 from firehorizon.warehouse.sources.grids.time_axis import as_dates, month_name
+from firehorizon.warehouse.sources.grids.value_checks import require_plausible_vpd
 from firehorizon.warehouse.sources.grids.variables import Variable
 
 _COARSE_DEGREES = (0.05, 0.1, 0.125, 0.25, 0.5, 1, 1.25, 2, 2.5, 5, 10, 20, 45)
 _LEAST_CELL_SHARE = 0.25
 _FREEZING_SEA_C = -2.5
-_LARGEST_ANOMALY = 15
-_ANOMALY = re.compile(r"anom|ssta", re.I)
-_VPD_RECIPES: tuple[tuple[tuple[str, ...], Callable[..., np.ndarray] | None], ...] = (
-    (("vpd",), None),
-    (("tas", "hurs"), humidity.vpd_from_relative_humidity),
-    (("tas", "dew_point"), humidity.vpd_from_dew_point),
-    (("tas", "huss", "ps"), humidity.vpd_from_specific_humidity),
-)
-_ERA5_LAYERS_CM = {"1": 7.0, "2": 21.0, "3": 72.0, "4": 189.0}
 
 
 @dataclass(frozen=True)
@@ -103,9 +90,12 @@ def _cells(grid: Grid, wanted: np.ndarray) -> pl.DataFrame:
     return pl.DataFrame({name: values.round(4) + 0.0 for name, values in columns.items()})
 
 
-def _read(layers: Sequence[tuple[list[Job], float]], area: shapely.Geometry, most_cells: int, context: Context) -> Maps:
-    """The weighted mean of the layers, in the cells that have every month."""
+def _read(
+    layers: Sequence[Layer], variables: Sequence[Variable], area: shapely.Geometry, most_cells: int, context: Context
+) -> Maps:
+    """The weighted sum of the layers, in the cells that have every month."""
     every = [job for layer, _ in layers for job in layer]
+    context.ignore(unused(variables, every, context))
     first = every[0].fields[0]
     onto, wanted = _layout(first.variable.grid, area, most_cells)
     if onto is not first.variable.grid:
@@ -117,10 +107,8 @@ def _read(layers: Sequence[tuple[list[Job], float]], area: shapely.Geometry, mos
             raise InputError(f"{first} and {field} are on different grids. Use one product for the whole record.")
     results = scheduling.run(every, lambda grid: cell_weights(grid, onto, wanted), context)
     series = [combine(layer, results, context) for layer, _ in layers]
-    months, total = shared_months(series, context), sum(weight for _, weight in layers)
-    parts = [
-        s.mean[s.during(months)] * np.float32(weight / total) for s, (_, weight) in zip(series, layers, strict=True)
-    ]
+    months = shared_months(series, context)
+    parts = [s.mean[s.during(months)] * np.float32(weight) for s, (_, weight) in zip(series, layers, strict=True)]
     data_km2 = np.min([s.area for s in series], axis=0)
     cells = _cells(onto, wanted).with_columns(data_km2=data_km2.round(3)).with_row_index().sort("lat", "lon")
     order = cells["index"].to_numpy()
@@ -149,51 +137,19 @@ def _without_gaps(maps: Maps, series: Series, context: Context) -> Maps:
     return maps.keep(is_whole, "they lack some month", context)
 
 
-def land_share(cells: pl.DataFrame, variables: Sequence[Variable], context: Context) -> np.ndarray | None:
-    """How much of each cell is land: by a land mask, else where soil has data, else where the sea has none."""
-    found = at_surface(variables, context)
-    grid, row, column = grid_of(cells)
-    for name in ("land", "soil_moisture", "sst"):
-        if name not in found or found[name][0].grid.spacing > 2.1 * grid.spacing:
-            continue
-        variable = found[name][0]
-        values = first_map(variable, context)
-        is_land = values > np.nanmax(values) / 2 if name == "land" else np.isnan(values) == (name == "sst")
-        if is_land.any() and not is_land.all():
-            weights = cell_weights(variable.grid, grid, np.ones(grid.shape, bool))
-            so_far = np.pad(np.cumsum(is_land, axis=1), ((0, 0), (1, 0)))
-            land = weights.area * (so_far[weights.row, weights.stop] - so_far[weights.row, weights.start])
-            whole = weights.area * (weights.stop - weights.start)
-            land, whole = (np.bincount(weights.target, km2, weights.targets) for km2 in (land, whole))
-            with np.errstate(invalid="ignore"):
-                return (land / whole).reshape(grid.shape)[row, column]
-    return None
-
-
-def grid_of(cells: pl.DataFrame) -> tuple[Grid, np.ndarray, np.ndarray]:
-    """A grid that has these cells, with the row and column of each."""
-    lat, lon = (np.unique(cells.select(pair).to_numpy()) for pair in (["south", "north"], ["west", "east"]))
-    row = lat.searchsorted((cells["south"] + cells["north"]) / 2) - 1
-    return Grid.of_edges(lat, lon), row, lon.searchsorted((cells["west"] + cells["east"]) / 2) - 1
-
-
 def read_sst(variables: Sequence[Variable], soil: Sequence[Variable], most_cells: int, context: Context) -> Maps:
     """Sea surface temperature in °C, or its anomaly. A surface temperature stands in over open water."""
-    found, globe = at_surface(variables, context), shapely.box(-180, -90, 180, 90)
-    name = "sst" if "sst" in found else "skin"
-    if name not in found:
-        raise missing("sea surface temperature (`sst`)", variables, context)
-    fields = as_fields([v for v in found[name] if not _ANOMALY.search(v.name)] or found[name], name)
-    if 0 < np.nanmax(np.abs(first_map(fields[0].variable, context)), initial=0) < _LARGEST_ANOMALY:
-        # An anomaly is a difference, so kelvins are degrees Celsius as they are.
-        fields = [replace(f, offset=0.0) for f in fields]
-    maps = _read([(scheduling.plan([fields]), 1)], globe, most_cells, context)
-    if name == "sst":
-        return maps
+    layers = choose_sst(variables, context)
+    maps = _read(layers, variables, shapely.box(-180, -90, 180, 90), most_cells, context)
+    first = layers[0].jobs[0].fields[0]
+    if first.quantity.name == "sst":
+        # Some products fill the land with made-up values, and give a mask to remove them.
+        land = land_share(maps.cells, variables, context, or_gaps_in=())
+        return maps if land is None else maps.keep(~np.greater(land, 0.5), "they hold land", context)
     land = land_share(maps.cells, [*variables, *soil], context)
     if land is None or np.isnan(land).any():
         raise InputError(
-            f"{fields[0]} is a temperature of land as well as sea, and nothing tells them apart. "
+            f"{first} is a temperature of land as well as sea, and nothing tells them apart. "
             f"Add a land mask to `{context.setting}`, or soil moisture of the same extent."
         )
     maps = maps.keep(land < 0.01, "they hold land", context)
@@ -202,47 +158,18 @@ def read_sst(variables: Sequence[Variable], soil: Sequence[Variable], most_cells
 
 def read_vpd(variables: Sequence[Variable], area: shapely.Geometry, most_cells: int, context: Context) -> Maps:
     """VPD in hPa. Where it is derived, that is done for each cell and step, before any averaging."""
-    found = at_surface(variables, context)
-    for names, formula in _VPD_RECIPES:
-        if all(name in found for name in names):
-            planned = scheduling.plan([as_fields(found[name], name) for name in names], formula)
-            maps = _read([(planned, 1)], area, most_cells, context)
-            return replace(maps, values=maps.values.clip(0, None))
-    if "tas" not in found:
-        raise missing("vapor pressure deficit (`vpd`) or air temperature (`tas`)", variables, context)
-    if "huss" in found:
-        raise missing("surface pressure (`ps`), which specific humidity needs,", variables, context)
-    raise missing("relative humidity (`hurs`), dew point or specific humidity", variables, context)
+    layers = choose_vpd(variables, context)
+    maps = _read(layers, variables, area, most_cells, context)
+    require_plausible_vpd(str(layers[0].jobs[0].fields[0]), maps.month, maps.values, maps.cells["lat"].to_numpy())
+    return replace(maps, values=maps.values.clip(0, None))
 
 
-def read_soil(variables: Sequence[Variable], area: shapely.Geometry, most_cells: int, context: Context) -> Maps:
-    """Soil moisture in the file's own unit: the mean of its layers, by thickness where that is known."""
-    found = at_surface(variables, context).get("soil_moisture", [])
-    if not found and len({v.name for v in variables}) == 1 and not quantity_of(variables[0], context):
-        found = list(variables)  # a drought index, under any name
-    if not found:
-        raise missing("soil moisture (`soil_moisture`)", variables, context)
-    if other := next((v for v in found if v.attrs.get("units") != found[0].attrs.get("units")), None):
-        raise InputError(f"{found[0]} and {other} have different units. Use one product for the whole record.")
-    layers = defaultdict(list)
-    for variable in found:
-        layers[_layer(variable)].append(variable)
-    is_known = all(thickness for _, thickness in layers)
-    planned = [
-        (scheduling.plan([as_fields(layer, "soil_moisture")]), thickness if is_known else 1)
-        for (_, thickness), layer in sorted(layers.items(), key=lambda item: item[0])
-    ]
-    maps = _read(planned, area, most_cells, context)
+def read_soil(variables: Sequence[Variable], area: shapely.Geometry, most_cells: int, context: Context) -> Maps | None:
+    """Soil moisture in the file's own unit, if any has been observed."""
+    if not observed(variables, context):
+        return None
+    maps = _read(choose_soil(variables, context), variables, area, most_cells, context)
+    if (land := land_share(maps.cells, variables, context, or_gaps_in=())) is not None:
+        maps = maps.keep(land != 0, "they hold no land", context)
     is_sea = (np.abs(maps.values) < 1e-4).all(axis=0)
     return maps.keep(~is_sea, "they are always zero, as over the sea", context)
-
-
-def _layer(variable: Variable) -> tuple[str, float]:
-    """A label for the variable's soil layer, and its thickness in centimetres (0 if unknown)."""
-    if era5 := re.search(r"swvl?_?([1-4])$", variable.name, re.I):
-        return era5[1], _ERA5_LAYERS_CM[era5[1]]
-    labels = " ".join(value for dim, value in variable.labels.items() if dim != "expver")
-    text = " ".join([labels, variable.attrs.get("level_desc", ""), variable.file_name])
-    if depths := re.search(r"([\d.]*\d)-([\d.]+) ?cm", text):
-        return depths[0].replace(" ", ""), float(depths[2]) - float(depths[1])
-    return labels, 0

@@ -49,7 +49,7 @@ def read_sheet(path: Path, file: File, is_known: IsKnown) -> Sheet:
     sheet = best[0][0].read(best[0][1])
     if sheet.broken_lines:
         raise InputError(sheet.broken_lines[0])
-    return sheet
+    return replace(sheet, other_columns=tuple(name for name in best[0][0].columns if name and not is_known(name)))
 
 
 def read_layers(

@@ -50,6 +50,9 @@ class Sheet:
         found = "is empty" if value in (None, "") else f"is `{value}`"
         return f"{self.file}, {self.place} {self.places[row]}: `{column}` {found}, {problem}."
 
+    other_columns: tuple[str, ...] = ()
+    """Those of the file that were not read."""
+
     def refuse(self, is_bad: pl.Series, column: str, problem: str) -> None:
         """Raise an `InputError` about the first bad row, if there is one."""
         if is_bad.any():

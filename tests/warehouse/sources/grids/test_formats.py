@@ -64,7 +64,7 @@ def test_single_variables(name, quantity, scale, offset):
     array = xr.load_dataarray(FORMATS / name)
     time = array[array.dims[0]].dt
     np.testing.assert_array_equal(found.month, time.year * 12 + time.month - 1)
-    np.testing.assert_allclose(found.mean[:, 0], mean_of(array) * scale + offset, rtol=2e-3)
+    np.testing.assert_allclose(found.values[:, 0, 0], mean_of(array) * scale + offset, rtol=2e-3)
 
 
 @pytest.mark.parametrize(

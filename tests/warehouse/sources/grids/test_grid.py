@@ -84,7 +84,7 @@ def test_bounds_place_a_month_that_is_stamped_at_its_end_and_show_an_unfinished_
 
 @pytest.mark.parametrize(
     ("values", "cause"),
-    [([0, 1, 1, 2], "repeats"), ([3, 2, 1], "backwards"), ([0, 7, 14], "7 days apart"), ([0, np.nan], "missing")],
+    [([0, 1, 1, 2], "repeats"), ([1, 3, 2], "backwards"), ([0, 20, 40], "20 days apart"), ([0, np.nan], "missing")],
 )
 def test_a_faulty_time_axis_is_refused_with_its_cause(values, cause):
     with pytest.raises(ValueError, match=cause):

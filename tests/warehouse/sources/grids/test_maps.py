@@ -155,7 +155,7 @@ def test_era5_soil_layers_weigh_by_thickness_and_its_sst_shows_the_land(tmp_path
     tables = load_vpd(tmp_path, path, sst=path, soil_moisture=path)
     np.testing.assert_allclose(tables["soil_moisture_grid"]["soil_moisture"], 0.265, rtol=1e-6)
     assert tables["vpd_grid"]["lon"].max() == -109.5
-    assert left_out(tables) == {"they are mostly sea, and in no region": 12}
+    assert left_out(tables)["they are mostly sea, and in no region"] == 12
 
 
 def test_jra55_grib_with_brightness_temperature_as_sst(tmp_path):

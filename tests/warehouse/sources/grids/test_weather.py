@@ -134,7 +134,7 @@ def test_a_minimum_above_the_maximum_is_refused(tmp_path):
         ("tp", 0.002, "m", months(count=2), [62, 58]),
         ("pr", 2, "kg m-2", days(end="2000-02-28", calendar="noleap"), [62, 56]),
         ("pr", 2, "mm", days(end="2000-02-30", calendar="360_day"), [60, 60]),
-        ("tp", 0.0005, "m", xr.date_range("2000-01-01", "2000-03-01 06:00", freq="6h"), [62, 58]),
+        ("pr", 0.0005, "m", xr.date_range("2000-01-01", "2000-03-01 06:00", freq="6h"), [62, 58]),
     ],
 )
 def test_precipitation_becomes_the_months_total(tmp_path, name, value, units, time, expected):
@@ -173,7 +173,9 @@ def test_monthly_wind_has_no_peak_and_monthly_components_are_not_used(tmp_path):
     assert (west(tables, "wind_m_per_s")[0], west(tables, "wind_max_m_per_s")[0]) == (4, None)
     tables = load_weather(tmp_path, write(tmp_path / "b.nc", **base, uas=field(4, "m/s"), vas=field(1, "m/s")))
     assert west(tables, "wind_m_per_s")[0] is None
-    assert left_out(tables) == {"monthly wind components understate the mean speed": 2}
+    assert left_out(tables) == {
+        f"`{name}`: monthly wind components understate the mean speed": 1 for name in ("uas", "vas")
+    }
 
 
 def spoiled(array, where, value):

@@ -10,6 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from firehorizon.models.errors import InputError
+from firehorizon.warehouse.sources.context import Cache, Context
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.tables.means import read_means
 from tests.reader_support import left_out, load_climate, load_fires, load_weather
@@ -76,7 +77,9 @@ def test_a_table_saved_another_way_loads_the_same(tmp_path, rows, load, table, f
 @pytest.mark.parametrize("form", ["%Y-%m", "%Y%m", "%m/%Y", "%b %Y", "%B %Y", "%Y-%m-15T12:00:00Z"])
 def test_months_need_no_day(tmp_path, form):
     path = put(tmp_path, saved(MEANS, day=lambda day: day.strftime(form)))
-    assert read_means(File(path, ""), ["region"])["month"].to_list() == [row[3] for row in MEANS[1:]]
+    assert read_means(File(path, ""), ["region"], Context("fire.weather", Cache(None)))["month"].to_list() == [
+        row[3] for row in MEANS[1:]
+    ]
 
 
 def test_gzip_and_parquet_load_the_same(tmp_path):
