@@ -17,6 +17,7 @@ TABLES = {
     "atmosphere": ("vpd", "vpd_grid"),
     "soil_moisture": ("vpd", "soil_moisture_grid"),
 }
+ROUNDED_TO_TENTHS = ("pr_mm", "soil_moisture")
 
 
 def load_case(tmp_path, name):
@@ -58,8 +59,11 @@ def load_case(tmp_path, name):
 )
 def test_values(tmp_path, name, expected):
     inside = load_case(tmp_path, name)[1]
-    found = {key: inside[key][0] if isinstance(value, str) else inside[key].mean() for key, value in expected.items()}
-    assert found == pytest.approx(expected, rel=1e-3, abs=0.02)
+    for column, value in expected.items():
+        if isinstance(value, str):
+            assert set(inside[column]) == {value}
+        else:
+            assert inside[column].mean() == pytest.approx(value, abs=0.05 if column in ROUNDED_TO_TENTHS else 0.01)
 
 
 @pytest.mark.parametrize(

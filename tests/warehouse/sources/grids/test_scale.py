@@ -51,7 +51,7 @@ def test_the_cache_follows_the_regions_and_survives_damage(tmp_path):
 
 def test_no_fire_step_reads_vpd_input():
     steps = plan()
-    of_vpd = {table.name for step in steps if step.half != "fire" for table in step.writes}
+    of_vpd = {table.name for step in steps if step.half == "vpd" for table in step.writes}
     assert INPUT_FILES["vpd", "atmosphere"].name in of_vpd
     assert not [step.name for step in steps if step.half == "fire" and of_vpd & {table.name for table in step.reads}]
 
