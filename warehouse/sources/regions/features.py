@@ -71,7 +71,8 @@ def _column(columns: Sequence[str], *names: str) -> str:
 
 
 def _names(values: pl.Series) -> pl.Series:
-    names = values.cast(pl.String).str.strip_chars().str.normalize("NFC")
+    """Names that look the same are the same."""
+    names = values.cast(pl.String).str.replace_many({"\0": "", "\xa0": " "}).str.strip_chars().str.normalize("NFC")
     return names.set(names == "", None)
 
 

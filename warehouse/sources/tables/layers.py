@@ -101,7 +101,7 @@ def _is_chosen(name: str, file: File) -> bool:
 def _several(layers: Sequence[Layer], file: File) -> InputError:
     return InputError(
         f"{file}: it has several layers or sheets that could be meant ({', '.join(layer.name for layer in layers)}). "
-        f'Choose one, as in {{ path = "{file.path.name}", layer = "{layers[0].name}" }}.'
+        f'Choose one, as in {{ path = "{file.path.name}", layer = "{layers[0].name}" }}, or all with "*".'
     )
 
 

@@ -93,6 +93,11 @@ def test_a_name_that_joins_far_apart_polygons(tmp_path):
     assert areas(tmp_path, said.append, path=path, name="NAME") == joined and "`Lake` joins" in said[0]
 
 
+def test_names_that_look_the_same_are_one_region(tmp_path):
+    regions = write_regions(tmp_path / "r.json", zip(["Río Alto", "Ri\u0301o\xa0Alto "], BOXES, strict=True))
+    assert list(areas(tmp_path, **regions)) == ["Río Alto"]
+
+
 def test_too_many_regions_are_refused(tmp_path):
     west = np.linspace(-120, -110, MOST_REGIONS + 1)
     path = write_layer(tmp_path / "r.fgb", {"name": west.astype(str)}, shapely.box(west, 40, west + 0.002, 41))
