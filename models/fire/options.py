@@ -134,11 +134,19 @@ class EnsembleOptions(ProjectionOptions, SamplerOptions):
     simulations: int = Field(100_000, ge=100, le=100_000_000, description="Simulated counts for each period.")
 
 
+class RiskOptions(ProjectionOptions):
+    """How return periods are found."""
+
+    risk_years: int = Field(
+        3000, ge=400, le=50_000, description="Simulated years in each future window. `present` gets four times as many."
+    )
+
+
 class SimulationOptions(WindowOptions):
     """How many years are simulated for risk models."""
 
     simulated_years: int = Field(2000, ge=100, le=50_000, description="Simulated years for each scenario.")
 
 
-class FireOptions(SimulationOptions, EnsembleOptions, ForestOptions, PredictorOptions, SizeOptions, PeriodOptions):
+class FireOptions(RiskOptions, SimulationOptions, EnsembleOptions, ForestOptions, PredictorOptions, SizeOptions, PeriodOptions):
     """Keys of `[fire]` that shape the paper's method."""

@@ -69,7 +69,8 @@ VLF_PROJECTION = Table(
         TRAINED_THROUGH,
     ),
     warning=f"{MONTHS_NOT_FIRES} `change_low` and `change_high` bound only the ensemble's mean: plan with the "
-    "member spread and the decade interval, which are far wider.",
+    "member spread and the decade interval, which are far wider. For `calibrated` both ranges are those of "
+    "`fire_projection`.",
 )
 
 _KEY = (PET_MODEL, REGION, FUTURE_SCENARIO)
