@@ -40,7 +40,7 @@ _AGREEMENT = VLF_PROJECTION.pick("climate_models", "climate_models_agreeing")
 _DECADE = tuple(
     column.but(nullable=True) for column in VLF_PROJECTION.pick("future_decade_low", "future_decade_high")
 )
-_RANGE = "end of the range that holds, for every response to heat and fuel, 90% of climate models and fits."
+_RANGE = "end of the range that holds, for every response to heat and fuel, 95% of climate models and fits."
 
 FIRE_PROJECTION = Table(
     "fire_projection",

@@ -74,11 +74,11 @@ def _quantiles(values: xr.DataArray, method: str = "linear") -> tuple[xr.DataArr
 
 
 def _interval(name: str, draws: xr.DataArray, centre: xr.DataArray) -> dict[str, xr.DataArray]:
-    """`<name>_low` and `<name>_high`, which hold `centre` and the central 90% of each response to heat and fuel.
+    """`<name>_low` and `<name>_high`, which hold `centre` and the central 95% of each response to heat and fuel.
 
     Pooling the responses would let the wrong ones crowd out the right one. This way it is covered, whichever it is.
     """
-    lows, highs = draws.quantile([0.05, 0.95], ["climate", "draw"], skipna=False).drop_vars("quantile")
+    lows, highs = draws.quantile(_CENTRAL_95, ["climate", "draw"], skipna=False).drop_vars("quantile")
     low, high = lows.min(["heat", "fuel"]), highs.max(["heat", "fuel"])
     return {f"{name}_low": xr.ufuncs.minimum(low, centre), f"{name}_high": xr.ufuncs.maximum(high, centre)}
 
