@@ -18,7 +18,7 @@ from firehorizon.warehouse.sources.sample.size import SIZES
 from firehorizon.warehouse.sources.sample.truth import planted_truth
 from tests.support import build
 
-QUICK = {"trees": 12, "projection_draws": 100, "simulations": 1000, "simulated_years": 200}
+QUICK = {"trees": 12, "projection_draws": 100, "simulations": 1000, "simulated_years": 200, "risk_years": 400}
 
 
 @cache

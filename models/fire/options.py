@@ -148,5 +148,7 @@ class SimulationOptions(WindowOptions):
     simulated_years: int = Field(2000, ge=100, le=50_000, description="Simulated years for each scenario.")
 
 
-class FireOptions(RiskOptions, SimulationOptions, EnsembleOptions, ForestOptions, PredictorOptions, SizeOptions, PeriodOptions):
+class FireOptions(
+    RiskOptions, SimulationOptions, EnsembleOptions, ForestOptions, PredictorOptions, SizeOptions, PeriodOptions
+):
     """Keys of `[fire]` that shape the paper's method."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from firehorizon.models.fire.calibrated.projection import project_runs
+from firehorizon.models.errors import TooLittleData
 from firehorizon.models.fire.forests import jags, simulation
 from firehorizon.models.fire.forests.ensemble import WEIGHTED
 from firehorizon.models.fire.forests.nodes import to_nodes
@@ -18,17 +18,13 @@ from firehorizon.warehouse.adapter import to_dataset, to_frame
 from firehorizon.warehouse.catalog import fire as results
 from firehorizon.warehouse.catalog.fire_ensemble import BMA_WEIGHTS, PET_IMPORTANCE, PET_NODES, PET_TREES
 from firehorizon.warehouse.catalog.fire_inputs import (
-    CLIMATE_CORRECTED,
     CLIMATE_PREDICTORS,
-    FIRE_OCCURRENCE,
     FIRE_REGION_STATUS,
 )
-from firehorizon.warehouse.catalog.fire_outlook import VLF_CALIBRATED_EFFECTS
+from firehorizon.warehouse.catalog.fire_risk import FIRE_PROJECTION
 from firehorizon.warehouse.catalog.fire_simulation import VLF_EXCEEDANCE, VLF_SIMULATED_YEARS, VLF_SPREAD
 from firehorizon.warehouse.catalog.schema import Table
-from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
 from firehorizon.warehouse.fire_forests import FOREST_INPUTS, RegionSeries, none_qualifies, region_series, tree_ensemble
-from firehorizon.warehouse.fire_sets import fire_sets, weather_array
 from firehorizon.warehouse.frames import conform
 from firehorizon.warehouse.steps import Outputs, Rows, Run, step
 
@@ -74,15 +70,28 @@ def describe_fire_forests(run: Run) -> Outputs:
 @step(
     "fire",
     "fire",
-    whole_years=[*FOREST_INPUTS, WEATHER_MONTHLY],
+    whole_years=FOREST_INPUTS,
     reads=[FIRE_REGION_STATUS, CLIMATE_PREDICTORS],
-    may_read=[CLIMATE_CORRECTED],
-    writes=[*TABLE_OF.values(), VLF_CALIBRATED_EFFECTS],
+    may_read=[FIRE_PROJECTION],
+    writes=list(TABLE_OF.values()),
     options=[ForestOptions, EnsembleOptions],
     is_seeded=True,
 )
 def project_fire_forests(run: Run) -> Outputs:
-    """Samples the weights of trees and climate models to convergence, then projects and assesses the ensemble."""
+    """Samples the weights of trees and climate models to convergence, then projects and assesses the ensemble.
+
+    `vlf_projection` also gets the calibrated model's rows, to compare with.
+    """
+    calibrated = run.query("staging/calibrated_projection")
+    try:
+        outputs = _project(run)
+    except TooLittleData as why:
+        return dict.fromkeys(TABLE_OF.values(), why) | {results.VLF_PROJECTION: calibrated if len(calibrated) else why}
+    outputs[results.VLF_PROJECTION].append(calibrated)
+    return outputs
+
+
+def _project(run: Run) -> dict[Table, list[Rows]]:
     options = run.options(EnsembleOptions)
     regions = [series for series in region_series(run, run.read(CLIMATE_PREDICTORS)) if series.climate is not None]
     if not regions:
@@ -103,13 +112,6 @@ def project_fire_forests(run: Run) -> Outputs:
     outputs = defaultdict[Table, list[Rows]](list)
     for table, rows in chain(*spread(project_region, regions)):
         outputs[table].append(rows)
-    climate = run.read(CLIMATE_CORRECTED)
-    runs = {key: weather_array(rows, "climate_model") for key, rows in climate.group_by("region", "scenario")}
-    for own in fire_sets(run):
-        weather = {key: weather for key, weather in runs.items() if key[0] in own.projected}
-        effects, changes = project_runs(own.record(run.read(FIRE_OCCURRENCE)), own.weather, weather, options, run.seed)
-        outputs[results.VLF_PROJECTION] += changes
-        outputs[VLF_CALIBRATED_EFFECTS].append(effects.sel(region=own.modelled))
     return outputs
 
 

@@ -25,7 +25,7 @@ from firehorizon.warehouse.steps import Outputs, Run, step
     "fire",
     "risk",
     whole_years=[WEATHER_MONTHLY, LARGE_FIRES],
-    reads=[table for table in RECORD_TABLES if table != LARGE_FIRES],
+    reads=[*RECORD_TABLES, FIRE_REGIONS],
     may_read=[CLIMATE_CORRECTED],
     writes=[
         *(tables.MART_FIRE_RISK, tables.FIRE_PROJECTION, tables.FIRE_PROJECTION_BY_YEAR),

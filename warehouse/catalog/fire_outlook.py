@@ -111,20 +111,6 @@ VLF_RELIABILITY = Table(
         *_with_interval(probability("observed_frequency", "Share of them that had the event.")),
     ),
 )
-VLF_CALIBRATED_EFFECTS = Table(
-    "vlf_calibrated_effects",
-    "How weather moves the odds of fire in the `calibrated` model that makes the projections.",
-    (EVENT, REGION, Column("predictor", "VARCHAR", "A weather anomaly. Numbers give the months before that it spans.")),
-    (
-        REGION_SET,
-        TRAINED_THROUGH,
-        Column("log_odds", "DOUBLE", "Change in the log odds for an anomaly of about one standard deviation."),
-        Column("log_odds_low", "DOUBLE", "Lower end of the 95% interval of `log_odds`."),
-        Column("log_odds_high", "DOUBLE", "Upper end of the 95% interval of `log_odds`."),
-    ),
-    warning="Predictors are correlated, so these are not causal effects: the water deficit moves with heat and rain.",
-    may_be_empty=True,
-)
 
 _INIT = INIT_MONTH.but(meaning="The last observed month that the forecast uses.")
 _LEAD = LEAD_MONTHS.but(meaning="Months from `init_month` to `valid_month`; 1 is the first unobserved month.", high=12)

@@ -37,9 +37,7 @@ def _span(name: str, what: str) -> tuple[Column, Column]:
 
 _OBSERVED_YEARS = _span("observed", "the fully mapped years")
 _AGREEMENT = VLF_PROJECTION.pick("climate_models", "climate_models_agreeing")
-_DECADE = tuple(
-    column.but(nullable=True) for column in VLF_PROJECTION.pick("future_decade_low", "future_decade_high")
-)
+_DECADE = tuple(column.but(nullable=True) for column in VLF_PROJECTION.pick("future_decade_low", "future_decade_high"))
 _RANGE = "end of the range that holds, for every response to heat and fuel, 95% of climate models and fits."
 
 FIRE_PROJECTION = Table(

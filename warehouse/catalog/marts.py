@@ -1,8 +1,5 @@
 """Tables that a BI tool can chart as they are: one model, one validation, no joins."""
 
-from firehorizon.warehouse.catalog.fire import MONTHS_NOT_FIRES, VLF_PROJECTION
-from firehorizon.warehouse.catalog.fire_inputs import CUTOFF_HA
-from firehorizon.warehouse.catalog.fire_outlook import VLF_SKILL
 from firehorizon.warehouse.catalog.schema import Column, Table
 from firehorizon.warehouse.catalog.staged import VPD_REGIONS
 from firehorizon.warehouse.catalog.vpd import VPD_HINDCAST, VPD_SFO
@@ -22,28 +19,6 @@ MART_VPD_OPPORTUNITIES = Table(
         _ANOMALY.but(name="detrended_anomaly_hpa", meaning="Forecast VPD less climatology and trend."),
         _ANOMALY.but(name="observed_detrended_anomaly_hpa", meaning="Observed VPD less the same."),
     ),
-)
-
-(_BRIER_SKILL,) = VLF_SKILL.pick("brier_skill")
-_CHANGE = VLF_PROJECTION.pick("change_mean", "member_change_low", "member_change_high")
-MART_FIRE_PROJECTION = Table(
-    "mart_fire_projection",
-    "How often very large fires will burn late in the century, by the calibrated model and by the paper's.",
-    VLF_PROJECTION.pick("region", "scenario"),
-    (
-        *VLF_PROJECTION.pick("region_set", "historical_months_per_decade", "future_months_per_decade"),
-        *VLF_PROJECTION.pick("future_decade_low", "future_decade_high"),
-        *_CHANGE,
-        *VLF_PROJECTION.pick("climate_models", "climate_models_agreeing", "outside_training_share"),
-        *(
-            c.but(name=f"pet_bma_{c.name}", meaning=f"`{c.name}` of the paper's method.", nullable=True)
-            for c in _CHANGE
-        ),
-        _BRIER_SKILL.but(meaning="Brier skill for very-large-fire months on held-out years, given the weather."),
-        CUTOFF_HA,
-        *_POINT,
-    ),
-    f"{MONTHS_NOT_FIRES} Only the weather changes: fuels, ignitions and suppression stay as they were.",
 )
 
 MART_REGIONS = Table(

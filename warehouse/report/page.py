@@ -71,7 +71,7 @@ def _vpd(tables: Tables) -> dict[str, Any]:
 
 
 def _fire(tables: Tables) -> dict[str, Any]:
-    projection = tables.sql("FROM mart_fire_projection ORDER BY region_set, region, scenario")
+    projection = tables.sql("FROM mart_fire_projection WHERE lat IS NOT NULL ORDER BY region_set, region, scenario")
     page = {
         "fire_settings": _settings(tables, "vlf_projection", "fire"),
         "projection": projection.to_dicts(),

@@ -25,6 +25,7 @@ bootstrap_draws = 500
 simulations = 2000
 simulated_years = 500
 projection_draws = 200
+risk_years = 1000
 rolling_blocks = 2
 rolling_block_years = 5
 outlook_refit_years = 5

@@ -31,7 +31,9 @@ def by_year(members: xr.Dataset) -> xr.Dataset:
     return mean.assign_coords(quantity=list(QUANTITIES)).to_dataset("quantity")
 
 
-def summarise(members: xr.Dataset, windows: WindowOptions, random: np.random.Generator) -> tuple[xr.Dataset, xr.Dataset]:
+def summarise(
+    members: xr.Dataset, windows: WindowOptions, random: np.random.Generator
+) -> tuple[xr.Dataset, xr.Dataset]:
     """Rows by region and quantity; and by those and source of uncertainty."""
 
     def mean_in(values: xr.DataArray, years: tuple[int, int]) -> xr.DataArray:

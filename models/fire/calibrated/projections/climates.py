@@ -23,9 +23,9 @@ _PRECIPITATION_STEPS = _WARMING_STEPS[[3, 0, 2, 4, 1]]
 def climates(runs: xr.Dataset, windows: WindowOptions) -> xr.Dataset:
     """Weather as `(region, climate_model, copy, month)`, from runs over `(region, climate_model, month)`.
 
-    M models with the standard deviation σ show a variance of σ² (M - 1) / M about their mean, while one more model
-    would differ from that mean by σ² (M + 1) / M. Where M is small, five copies of each run make up the missing
-    2 σ² / M. They warm more or less and turn wetter or drier, steadily from the end of the historical years.
+    M models with the standard deviation s show a variance of s² (M - 1) / M about their mean, while one more model
+    would differ from that mean by s² (M + 1) / M. Where M is small, five copies of each run make up the missing
+    2 s² / M. They warm more or less and turn wetter or drier, steadily from the end of the historical years.
     """
     models = runs.sizes["climate_model"]
     if models >= ENOUGH_CLIMATE_MODELS:

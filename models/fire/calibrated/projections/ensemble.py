@@ -63,7 +63,9 @@ class Ensemble:
         is_known = weather["tas_c"].notnull().all("region").values.reshape(len(models), -1, 12).all(axis=-1)
         regions = np.array([list(self.central.fit.regions).index(name) for name in runs["region"].values])
         parts = np.array_split(np.arange(len(regions)), -(-len(regions) * len(models) // _SERIES_AT_ONCE))
-        series = [(regions[part], self._filled(weather.isel(region=part), regions[part])) for part in parts if len(part)]
+        series = [
+            (regions[part], self._filled(weather.isel(region=part), regions[part])) for part in parts if len(part)
+        ]
         members = []
         for name, response in self.responses.items():
             draws = self._draws(response, years, is_known, random)
@@ -82,7 +84,10 @@ class Ensemble:
         variables = {}
         for name, normal in self.central.fit.normals.weather.items():
             values, usual = weather[name].values, normal[regions][:, None, None, calendar_of(weather)]
-            variables[name] = ("region", "month"), np.where(np.isnan(values), usual, values).reshape(-1, usual.shape[-1])
+            variables[name] = (
+                ("region", "month"),
+                np.where(np.isnan(values), usual, values).reshape(-1, usual.shape[-1]),
+            )
         return xr.Dataset(variables, {"month": weather["month"].values})
 
     def _draws(
@@ -99,7 +104,9 @@ class Ensemble:
         weights = np.array([past * luck, future * luck, future & (rank >= 1) & (rank <= 10)])
         return _Draws(np.concatenate([factors, -factors], axis=-1), weights / weights.sum(axis=-1, keepdims=True))
 
-    def _drive(self, name: str, regions: np.ndarray, weather: xr.Dataset, years: np.ndarray, draws: _Draws) -> xr.Dataset:
+    def _drive(
+        self, name: str, regions: np.ndarray, weather: xr.Dataset, years: np.ndarray, draws: _Draws
+    ) -> xr.Dataset:
         """One response to heat in some regions."""
         model, table = self.responses[name], self.expectations[name]
         fit, (_, climate_count, draw_count) = model.fit, draws.factors.shape

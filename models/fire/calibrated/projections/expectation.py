@@ -22,7 +22,9 @@ def todays_forecast(fit: Fit, response: np.ndarray) -> Forecast:
     regions, cases, _ = response.shape
     year = max(fit.trained[1] - _YEARS_BACK, fit.trained[0])
     months = np.tile(np.arange(f"{year}-01", f"{year + 1}-01", dtype="datetime64[M]"), cases).astype("datetime64[s]")
-    return Forecast(fit, months, np.zeros((regions, len(months), len(fit.normals.names))), response.reshape(regions, -1))
+    return Forecast(
+        fit, months, np.zeros((regions, len(months), len(fit.normals.names))), response.reshape(regions, -1)
+    )
 
 
 def normal_year(fit: Fit) -> Forecast:

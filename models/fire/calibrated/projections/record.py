@@ -28,7 +28,7 @@ def _expected(forecast: Forecast, cutoff_ha: np.ndarray) -> np.ndarray:
 
 
 def observed_and_modelled(fit: Fit, regions: RegionSet) -> xr.Dataset:
-    """The rates of the whole record: as they were, and as the fit expects them from the weather and level of the time."""
+    """The whole record's rates: as observed, and as the fit expects from the weather and level of the time."""
     record, weather, cutoff_ha = regions.record, regions.weather, regions.cutoff_ha
     modelled = _expected(Forecast.given(fit, weather, record["month"].values), cutoff_ha)
     return xr.Dataset(

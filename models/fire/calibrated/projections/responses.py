@@ -67,7 +67,7 @@ class FittedResponse:
     """Each region's mean temperature in the last 30 years of training."""
 
     def predictors(self, weather: xr.Dataset, regions: np.ndarray) -> np.ndarray:
-        """`(series, month, predictor)`. Row `i` of the `(region, month)` weather is from the fit's region `regions[i]`."""
+        """`(series, month, predictor)`. Row `i` of the weather is from the fit's region `regions[i]`."""
         if self.heat.has_moving_normal:
             weather = _against_moving_normal(weather, self.normal_c[regions])
         normals = self.fit.normals
@@ -100,7 +100,7 @@ def log_fuel_left(burned_share: np.ndarray, today: int, feedback: float) -> np.n
     """What shortage of fuel adds to the log rate in each year, from the share that would burn on constant fuel.
 
     Land that burns is out for τ years. If a share f would burn each year on today's fuel, against f0 today, then the
-    fuel that is left settles at 1 / (1 + γ τ (f - f0)) of today's, where γ is `feedback`. Both f and f0 are means of
+    fuel that is left settles at 1 / (1 + g τ (f - f0)) of today's, where g is `feedback`. Both f and f0 are means of
     the last τ years. Years lie along the last axis, and none up to the position `today` is changed.
     """
     recent = trailing_mean(burned_share, RECOVERY_YEARS)

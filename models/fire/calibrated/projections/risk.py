@@ -58,7 +58,7 @@ def _rows(totals: np.ndarray, names: list[str], first: int, last: int) -> xr.Dat
 def present_risk(
     fit: Fit, regions: RegionSet, years: int, random: np.random.Generator
 ) -> tuple[xr.Dataset, xr.Dataset]:
-    """Return periods in the weather of the last 30 whole years at today's level, and each of those years' expectation."""
+    """Return periods in today's climate, and the expectation of each of its years."""
     names, (window, response) = regions.names, recent_response(fit, regions.weather)
     repeats = -(-_PRESENT_MULTIPLE * years // len(window))
     totals = simulate_years(fit, np.tile(response.mT.astype(np.float32), repeats), random)[:, : len(names)]
@@ -89,7 +89,9 @@ def future_risk(
     added = np.zeros((len(fit.regions), 12, len(year)), np.float32)
     added[regions] = members["response"].values[:, climate, year].mT
     added[regions] += members["log_fuel_left"].values[fuel, :, climate, year].T[:, None]
-    simulated, labels = _with_total(simulate_years(fit, added, random)[:, regions], names, ALL_REGIONS in totals["region"])
+    simulated, labels = _with_total(
+        simulate_years(fit, added, random)[:, regions], names, ALL_REGIONS in totals["region"]
+    )
     area = totals["expected"].isel(quantity=list(QUANTITIES).index("area_ha")).where(totals["is_known"]).mean("climate")
 
     rows = []
@@ -97,7 +99,10 @@ def future_risk(
         last = first + FIRST_WINDOW[1] - FIRST_WINDOW[0]
         is_inside = (first <= calendar_years) & (calendar_years <= last)
         if is_inside[covered].sum() >= _FEWEST_WINDOW_YEARS:
-            row, mean = _rows(simulated[..., is_inside[year]], labels, first, last), area.isel(year=is_inside).mean("year")
+            row, mean = (
+                _rows(simulated[..., is_inside[year]], labels, first, last),
+                area.isel(year=is_inside).mean("year"),
+            )
             ratio = mean / central(mean)
             row["area_low_ha"] = row["area_ha"] * ratio.min(["heat", "fuel"])
             row["area_high_ha"] = row["area_ha"] * ratio.max(["heat", "fuel"])

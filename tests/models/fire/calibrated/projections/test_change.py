@@ -106,7 +106,7 @@ def test_fuel_settles_where_burning_and_regrowth_balance():
     today, later, feedback = 0.004, 0.03, 2
     share = np.r_[np.full(40, today), np.full(60, later)]
     left = np.exp(log_fuel_left(share, 39, feedback))
-    # Land in fuel is a = 1 - γ τ (what burns), and what burns is in proportion to it.
+    # Land in fuel is a = 1 - g τ (what burns), and what burns is in proportion to it.
     now = 1 - feedback * 30 * today
     balance = brentq(lambda a: 1 - feedback * 30 * later * a / now - a, 0, 1)
     assert (left[:40] == 1).all()
@@ -123,5 +123,7 @@ def test_copies_of_a_lone_run_spread_its_warming_and_leave_its_past():
 
 def test_warming_keeps_relative_humidity():
     weather = xr.Dataset({"tas_c": ("month", [0.0, 25]), "huss_g_per_kg": ("month", [2.0, 8])})
-    before, after = (w["huss_g_per_kg"] / saturation_vapor_pressure(w["tas_c"].values) for w in (weather, warmed(weather, 3)))
+    before, after = (
+        w["huss_g_per_kg"] / saturation_vapor_pressure(w["tas_c"].values) for w in (weather, warmed(weather, 3))
+    )
     xr.testing.assert_allclose(before, after)

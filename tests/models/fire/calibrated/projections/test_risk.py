@@ -33,7 +33,9 @@ def test_planted_return_levels_are_recovered(worlds, index, name):
 
 def test_the_backtest_covers_the_second_half_of_a_steady_world(worlds):
     rows = xr.concat([rows for world in worlds for rows in world["backtest"]], "case", coords="all")
-    is_covered = (rows["expected_low"] <= rows["observed_per_decade"]) & (rows["observed_per_decade"] <= rows["expected_high"])
+    is_covered = (rows["expected_low"] <= rows["observed_per_decade"]) & (
+        rows["observed_per_decade"] <= rows["expected_high"]
+    )
     assert is_covered.mean() > 0.9
     totals = rows.sel(region=ALL_REGIONS).mean("case")
     assert (totals["expected_per_decade"] / totals["observed_per_decade"]).values == pytest.approx(1, abs=0.2)
@@ -65,4 +67,6 @@ def test_the_table_of_expectations_is_the_models_own():
     model, response = fit(regions.record, regions.weather), np.random.default_rng(0).normal(0, 1.5, (4, 20, 12))
     exact = todays_forecast(model, response).summary(regions.cutoff_ha)
     expected = [exact[name].values.reshape(response.shape).sum(-1) for name in QUANTITIES.values()]
-    np.testing.assert_allclose(Expectations(model, regions.cutoff_ha).yearly(response, np.arange(4)), expected, rtol=0.015)
+    np.testing.assert_allclose(
+        Expectations(model, regions.cutoff_ha).yearly(response, np.arange(4)), expected, rtol=0.015
+    )
