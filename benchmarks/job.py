@@ -112,8 +112,10 @@ def backfill(
     """One backfill against a replay of each of its months. Both start from a copy of a finished build."""
     span = [str(np.datetime64(last, "M") - back) for back in reversed(range(months))]
     script = (
-        "import sys; from pathlib import Path; from firehorizon.orchestration.replay import backfill;"
-        "backfill(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])"
+        "import sys, dagster, firehorizon; settings, out, *span = sys.argv[1:];"
+        "tags = {'dagster/asset_partition_range_start': span[0], 'dagster/asset_partition_range_end': span[-1]};"
+        "job = firehorizon.definitions(settings, out).resolve_job_def('issue_months');"
+        "job.execute_in_process(tags=tags, instance=dagster.DagsterInstance.local_temp())"
     )
     with _table() as folder:
         used_by(COMMAND, "run", settings, "--out", folder / "together")

@@ -16,6 +16,8 @@ from firehorizon.orchestration.failures import explain
 SETTINGS = Path("firehorizon.toml")
 OUT = Path("firehorizon-out")
 DEMO_OUT = Path("firehorizon-demo")
+SOURCE_FAILED = 3
+"""The exit status of a run that published what it could."""
 
 app = typer.Typer(
     help="Seasonal dryness forecasts and very-large-fire projections, as a DuckDB and Parquet warehouse.",
@@ -86,12 +88,40 @@ def check(settings: Annotated[Path, typer.Argument(help="The settings file.")] =
 
 
 @app.command()
-def run(settings: Annotated[Path, typer.Argument(help="The settings file.")] = SETTINGS, out: Out = OUT) -> None:
+def run(
+    settings: Annotated[Path, typer.Argument(help="The settings file.")] = SETTINGS,
+    out: Out = OUT,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM", help="Use only what was observed and mapped by this month's end.")
+    ] = None,
+    accept_gone_inputs: Annotated[
+        bool, typer.Option("--accept-gone-inputs", help="Publish although files of the last release are gone.")
+    ] = False,
+) -> None:
     """Download what is missing, rebuild what is stale, check it and publish it."""
+    changes = {key: value for key, value in {"as_of": as_of, "accept_gone_inputs": accept_gone_inputs}.items() if value}
     with _one_message("run", out):
         from firehorizon.orchestration import commands
 
-        commands.run(settings, out)
+        failures = commands.run(settings, out, changes)
+    if failures:
+        print(f"Published, but with stale or missing tables. {' '.join(failures)}", file=sys.stderr)
+        raise typer.Exit(SOURCE_FAILED)
+
+
+@app.command()
+def rollback(
+    release: Annotated[
+        str | None, typer.Argument(help="A release's name or number. [default: the one before that being served]")
+    ] = None,
+    out: FoundOut = None,
+) -> None:
+    """Serve an earlier release's tables again. The archives keep every row."""
+    out = out or _found_out()
+    with _one_message("rollback", out):
+        from firehorizon.orchestration import commands
+
+        commands.rollback(release, out)
 
 
 @app.command()
@@ -102,7 +132,7 @@ def ui(
     out: FoundOut = None,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on 127.0.0.1.")] = 3000,
 ) -> None:
-    """Open the Dagster UI on the same assets and run history. The monthly schedule runs while it is open."""
+    """Open the Dagster UI on the same assets and run history. Once turned on, the schedule runs while it is open."""
     out = out or (OUT if SETTINGS.exists() and not settings else _found_out(settings))
     with _one_message("ui", out):
         from firehorizon.orchestration import commands

@@ -1,4 +1,4 @@
-"""What `demo`, `run` and `ui` do."""
+"""What `demo`, `run`, `rollback` and `ui` do."""
 
 import os
 import socket
@@ -40,10 +40,33 @@ def demo(size: Literal["small", "paper"], seed: int, out: Path) -> None:
         run(inputs / stamp.read_text(), out)
 
 
-def run(settings_path: Path, out: Path) -> None:
+def run(settings_path: Path, out: Path, changes: dict[str, Any] | None = None) -> list[str]:
+    """Returns what went wrong with each source that failed."""
     started, console = time.perf_counter(), _console()
-    folder = update(settings_path, {}, out, console.print, console.print)
+    folder = update(settings_path, changes or {}, out, console.print, console.print)
     print_summary(folder, time.perf_counter() - started)
+    return release.failed_sources if (release := folder.current()) else []
+
+
+def rollback(name: str | None, out: Path) -> None:
+    """Serve the tables of an earlier release again: the one named, or else the one before that being served."""
+    from firehorizon.warehouse.release.reissue import reissue
+
+    folder = Folder(out)
+    if not (served := folder.current()):
+        raise InputError(f"{folder.root} holds no release. Give its folder with --out.")
+    with folder.locked(print):
+        kept = [r for r in folder.kept() if r.provenance.is_synthetic == served.provenance.is_synthetic]
+        if name:
+            chosen = [r for r in kept if r.name == name or r.name[:6] == name.zfill(6)]
+        else:
+            first = min(r.name for r in kept if r.run_id == served.run_id)
+            chosen = [r for r in kept if r.name < first]
+        if not chosen:
+            wanted = f"release {name}" if name else "earlier release"
+            raise InputError(f"{folder.releases} holds no {wanted}. It has {', '.join(r.name for r in kept)}.")
+        release = reissue(folder, chosen[-1], keep=len(folder.history()) + 1)
+    print(f"Serving the tables of {chosen[-1].name} again, with the whole archives, as {release.name}.")
 
 
 def update(

@@ -1,6 +1,7 @@
-"""The Dagster graph: an asset for each table, its checks, the job and a monthly schedule."""
+"""The Dagster graph: an asset for each table, its checks, two jobs and a monthly schedule."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import dagster as dg
 
 from firehorizon.orchestration import metadata
 from firehorizon.orchestration.project import Project, Say
+from firehorizon.orchestration.replay import backfill
 from firehorizon.orchestration.resources import SettingsResource, parquet_io_manager
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.checks import rules_of
@@ -17,7 +19,9 @@ from firehorizon.warehouse.steps import Step
 from firehorizon.warehouse.task import step_version
 
 JOB = "build_warehouse"
+MONTHLY_JOB = "issue_months"
 PUBLISHED = "warehouse"
+MONTHS = dg.MonthlyPartitionsDefinition("1980-01", fmt="%Y-%m")
 
 
 @dataclass(frozen=True)
@@ -34,17 +38,27 @@ class Graph:
 
     def definitions(self) -> dg.Definitions:
         assets = [*map(self._step_assets, self.settings.project.steps), self._warehouse()]
-        about = "Rebuilds what is stale, checks it and publishes it."
-        job = dg.define_asset_job(self.name(JOB), dg.AssetSelection.assets(*assets), description=about)
-        schedule = dg.ScheduleDefinition(
+        with warnings.catch_warnings(action="ignore", category=dg.BetaWarning):  # Its backfill policy.
+            monthly = self._monthly_issue()
+        build = dg.define_asset_job(
+            self.name(JOB),
+            dg.AssetSelection.assets(*assets),
+            description="Rebuilds what is stale, checks it and publishes it.",
+        )
+        issue = dg.define_asset_job(
+            self.name(MONTHLY_JOB),
+            dg.AssetSelection.assets(*assets, monthly),
+            description="The same, and then replays the chosen past months into the archives.",
+        )
+        schedule = dg.build_schedule_from_partitioned_job(
+            issue,
             name=self.name("monthly_forecast"),
-            job=job,
-            cron_schedule="0 12 8 * *",
-            execution_timezone="UTC",
+            day_of_month=8,
+            hour_of_day=12,
             description="Issues the next forecast on the 8th, by when the sources usually hold the month before.",
         )
         resources = {self._settings_key: self.settings, self._tables_key: parquet_io_manager(self._settings_key)}
-        return dg.Definitions(assets=assets, jobs=[job], schedules=[schedule], resources=resources)
+        return dg.Definitions([*assets, monthly], [schedule], jobs=[build, issue], resources=resources)
 
     def name(self, name: str) -> str:
         return "_".join((*self.prefix, name)).replace("-", "_").replace(".", "_")
@@ -99,7 +113,7 @@ class Graph:
         def materialize(context: dg.AssetExecutionContext) -> Iterator[Any]:
             started, (project, say) = time.perf_counter(), self._start(context)
             if not step.inputs:
-                project.check_folder()
+                project.check_ahead(say)
             task = project.task(step, say)
             selected = {table for table in step.writes if self.key(table.name) in context.selected_asset_keys}
             if tables := task.reuse():
@@ -155,3 +169,33 @@ class Graph:
             self.done("publish", time.perf_counter() - started if release.run_id == context.run.run_id else None)
 
         return publish
+
+    def _monthly_issue(self) -> dg.AssetsDefinition:
+        @dg.asset(
+            key=self.key("monthly_issue"),
+            deps=[self.key(PUBLISHED)],
+            group_name=self.name("published"),
+            partitions_def=MONTHS,
+            backfill_policy=dg.BackfillPolicy.single_run(),
+            required_resource_keys={self._settings_key},
+        )
+        def monthly_issue(context: dg.AssetExecutionContext) -> None:
+            """The issue made from what was known at the end of a month.
+
+            The newest is the warehouse's own outlook. Earlier ones are replayed into the archives, and leave that
+            outlook as it is.
+            """
+            project, say = self._start(context)
+            is_chosen = context.has_partition_key or context.has_partition_key_range
+            past = (
+                [month for month in context.partition_keys if month != MONTHS.get_last_partition_key()]
+                if is_chosen
+                else []
+            )
+            changed = backfill(project, past, say)
+            for name in [*changed, PUBLISHED] if changed else []:
+                # `log_event` would stamp these with the run's months, and these assets have no partitions.
+                event = dg.AssetMaterialization(self.key(name), "Published again, with the replayed months.")
+                context.instance.report_runless_asset_event(event)
+
+        return monthly_issue

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from firehorizon.models.errors import InputError
@@ -48,14 +49,24 @@ def refuse_synthetic_over_real(folder: Folder) -> None:
 
 
 def fingerprint(settings: Settings, checksums: Iterable[tuple[str, str]]) -> str:
-    """Everything that a release depends on: code, settings, and each input's path and checksum."""
-    relevant = settings.model_dump(mode="json", exclude={"keep_releases"})
-    return digest([release_version(), relevant, is_synthetic(settings), sorted(set(checksums))])
+    """Everything that a release depends on: code, settings, each input's path and state, and today's month.
+
+    The month counts because an outlook grows stale.
+    """
+    relevant = settings.model_dump(mode="json", exclude={"keep_releases", "accept_gone_inputs"})
+    month = None if settings.as_of else f"{datetime.now(UTC):%Y-%m}"
+    return digest([release_version(), relevant, is_synthetic(settings), sorted(set(checksums)), month])
 
 
 def is_published(folder: Folder, wanted: str) -> bool:
+    """Whether the release being served has this fingerprint, is undamaged, and holds the whole archives."""
     current = folder.current()
-    return current is not None and current.fingerprint == wanted and folder.is_serving(current)
+    return (
+        current is not None
+        and current.fingerprint == wanted
+        and folder.is_serving(current)
+        and folder.has_whole_archives(current)
+    )
 
 
 def is_up_to_date(settings: Settings, folder: Folder) -> bool:

@@ -1,16 +1,21 @@
 """One settings file at work in one output folder."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration import freshness
+from firehorizon.orchestration.check import before_downloads
+from firehorizon.orchestration.gone_inputs import check_gone_inputs
 from firehorizon.orchestration.graph import HALVES, needed_for, plan, regions_of
 from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.release.archive import ARCHIVES, take_in_releases
 from firehorizon.warehouse.release.assemble import assemble
-from firehorizon.warehouse.release.entries import source_files
+from firehorizon.warehouse.release.entries import failed_inputs, left_out, source_files
 from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.release.ledger import Ledger
 from firehorizon.warehouse.release.manifest import DATABASE, Provenance, Release
 from firehorizon.warehouse.steps import Run, Step
 from firehorizon.warehouse.store import Store, Stored
@@ -28,16 +33,23 @@ class Project:
         self.store = Store(folder.work / store, folder.cache)
         self.steps = plan([half for half in HALVES if getattr(settings, half)])
         self._names = {table.name for step in self.steps for table in step.writes}
+        self._is_checked = False
 
     @cached_property
     def is_synthetic(self) -> bool:
         return freshness.is_synthetic(self.settings)
 
-    def check_folder(self) -> None:
-        """Refuse a folder where publishing would lose something."""
+    def check_ahead(self, say: Say) -> None:
+        """Refuse a folder where publishing would lose something, and try the inputs. Once is enough for a run."""
+        if self._is_checked:
+            return
         if self.is_synthetic:
             freshness.refuse_synthetic_over_real(self.folder)
         self.folder.refuse_to_overwrite([DATABASE, "datapackage.json", "report.html"])
+        if (last := self.folder.current()) and last.provenance.is_synthetic == self.is_synthetic:
+            check_gone_inputs(self.settings, last, self.folder.cache, say)
+        before_downloads(self.settings, self.folder.cache, say)
+        self._is_checked = True
 
     def task(self, step: Step, say: Say, tables: Mapping[str, Stored] | None = None) -> Task:
         """The step, on these tables or else on those in the store."""
@@ -73,9 +85,11 @@ class Project:
 
     def publish(self, run_id: str, say: Say) -> Release:
         """Publish the stored tables, unless the same are being served already. All must be up to date."""
-        self.check_folder()
+        self.check_ahead(say)
         settings, tables = self.settings, self._current_tables()
-        wanted = freshness.fingerprint(settings, [(file["path"], file["sha256"]) for file in source_files(tables)])
+        self._report_left_out(tables, say)
+        states = [(file["path"], file["sha256"] + (file["stale_reason"] or "")) for file in source_files(tables)]
+        wanted = freshness.fingerprint(settings, [*states, *failed_inputs(tables).items()])
         if freshness.is_published(self.folder, wanted) and (current := self.folder.current()):
             self.folder.tidy(current, settings.keep_releases)
             return current
@@ -84,8 +98,21 @@ class Project:
         run = Provenance(run_id, now, release_version(), settings.seed, dumped, self.is_synthetic)
         release, staging = assemble(self.folder, self.steps, tables, run, wanted)
         self.folder.publish(staging, release, settings.keep_releases)
+        for archive in ARCHIVES:
+            take_in_releases(archive, Ledger(self.folder, self.is_synthetic))
         self.store.keep_only(table.name for step in plan() for table in step.writes)
         return release
+
+    def _report_left_out(self, tables: Mapping[str, Stored], say: Say) -> None:
+        """Say why tables are missing, or raise the first reason if no model at all could be fitted."""
+        reasons = Counter(left_out(self.steps, tables).values())
+        results = [
+            table for step in self.steps if step.half in HALVES and step.group == "marts" for table in step.writes
+        ]
+        if reasons and all(tables[table.name].why_absent for table in results):
+            raise InputError(f"No forecast or projection could be made, so nothing was published. {' '.join(reasons)}")
+        for reason, count in reasons.items():
+            say(f"{reason} Tables left out for this: {count} (see `meta_left_out`).")
 
     def _stored(self, name: str) -> Stored:
         if stored := self.store.get(name):

@@ -5,7 +5,6 @@ from itertools import count
 
 import dagster as dg
 
-from firehorizon.orchestration.check import before_downloads
 from firehorizon.orchestration.definitions import JOB, Graph
 from firehorizon.orchestration.instance import dagster_home, open_instance
 from firehorizon.orchestration.project import Say
@@ -35,7 +34,6 @@ def run_job(settings: SettingsResource, say: Say, progress: Say) -> None:
         took = "up to date" if seconds is None else f"{seconds:.1f} s"
         progress(f"[{next(numbers):>2}/{len(project.steps) + 1}] {name}: {took}")
 
-    before_downloads(project.settings, project.folder.cache, say)
     job = standalone(Graph(settings, (), say, done)).resolve_job_def(JOB)
     with open_instance(dagster_home(project.folder)) as history:
         for killed in history.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_TAGS)):

@@ -31,6 +31,9 @@ class Settings(Replay):
     seed: int = Field(0, ge=0, description="Seeds every random draw. The same seed gives the same rows.")
     synthetic: bool = Field(False, description="Marks every table as made from synthetic inputs.")
     keep_releases: int = Field(3, ge=1, description="How many releases to keep, the latest included.")
+    accept_gone_inputs: bool = Field(
+        False, description="Publish although files that a wildcard matched in the last release are gone."
+    )
     vpd: VpdSettings | None = None
     fire: FireSettings | None = None
 

@@ -92,6 +92,8 @@ class Run:
     out: Path = Path()
     """The output folder, for the always-run steps that keep the archives."""
     absent: Sequence[Table] = ()
+    failed: Mapping[str, str] = field(default_factory=dict)
+    """Why each table that is absent because a download failed is so."""
     unused_upstream: Sequence[dict[str, Any]] = ()
     """What the steps that wrote the declared tables left out."""
     unused: list[dict[str, Any]] = field(default_factory=list)

@@ -35,6 +35,7 @@ class Stored:
     why_absent: str | None = None
     """Why it could not be built. Its file then has no rows."""
     is_source_failure: bool = False
+    reaches_through: str | None = None
     said: list[str] = field(default_factory=list)
     unused: list[dict[str, Any]] = field(default_factory=list)
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 
 import polars as pl
 from threadpoolctl import threadpool_limits
@@ -37,13 +36,21 @@ class Task:
         present = {name: stored for name, stored in upstream.items() if not stored.why_absent}
         needed = [upstream[table.name] for table in step.inputs if table not in step.may_read]
         self._lacking = next((stored for stored in needed if stored.why_absent), None)
-        paths = {name: stored.path for name, stored in present.items()} | self._whole_years(present)
+        paths = {name: stored.path for name, stored in present.items()}
+        self._reaches_through = _common_reach(step, present)
+        if not self._lacking and (whole := [table for table in step.whole_years if table.name in present]):
+            year = _last_whole_year(whole[0], present[whole[0].name])
+            paths |= {table.name: store.through(table, present[table.name], year) for table in whole}
+            self._reaches_through = f"{year:04d}-12-01"
         self._said: list[str] = []
         self._written: dict[Table, Stored] = {}
         self._say = run.say
         absent = [table for table in step.inputs if table.name not in present]
         unused = [row for stored in upstream.values() for row in stored.unused]
-        self.run = replace(run, paths=paths, absent=absent, unused_upstream=unused, say=self._say_and_keep)
+        failed = {name: str(stored.why_absent) for name, stored in upstream.items() if stored.is_source_failure}
+        self.run = replace(
+            run, paths=paths, absent=absent, failed=failed, unused_upstream=unused, say=self._say_and_keep
+        )
         self.key = digest(
             [
                 step_version(step),
@@ -51,6 +58,7 @@ class Task:
                 run.base_seed,
                 [options.model_dump(mode="json") for options in run.groups.values()],
                 {name: remembered_sha256(path, store.cache) for name, path in paths.items()},
+                self._reaches_through,
                 self._lacking and (self._lacking.why_absent, self._lacking.is_source_failure),
             ]
         )
@@ -106,7 +114,9 @@ class Task:
         empty = {table.name: pl.DataFrame(schema=schema(table)) for table in self.run.absent}
         for table, stored in self._written.items():
             rules = [] if stored.why_absent else check_rules(table, paths, empty)
-            self._written[table] = replace(stored, key=self.key, checks=stored.checks + rules)
+            self._written[table] = replace(
+                stored, key=self.key, checks=stored.checks + rules, reaches_through=self._reaches_through
+            )
         first = self.step.writes[0]
         self._written[first] = replace(self._written[first], said=self._said, unused=self.run.unused)
         for stored in self._written.values():
@@ -122,14 +132,18 @@ class Task:
         else:
             yield conform(table, list(rows) if isinstance(rows, Sequence) else [rows], lookup)
 
-    def _whole_years(self, present: Mapping[str, Stored]) -> dict[str, Path]:
-        tables = [table for table in self.step.whole_years if table.name in present]
-        if self._lacking or not tables:
-            return {}
-        last = scan(present[tables[0].name].path).select(pl.max(str(time_column(tables[0])))).collect().item()
-        year = last.year - (last.month < 12) if last else 1
-        return {table.name: self.store.through(table, present[table.name], year) for table in tables}
-
     def _say_and_keep(self, message: str) -> None:
         self._said.append(message)
         self._say(message)
+
+
+def _last_whole_year(table: Table, stored: Stored) -> int:
+    last = scan(stored.path).select(pl.max(str(time_column(table)))).collect().item()
+    return last.year - (last.month < 12) if last else 1
+
+
+def _common_reach(step: Step, present: Mapping[str, Stored]) -> str | None:
+    """A table that only sums up others of whole years reaches as far as they do."""
+    dated = [present[table.name] for table in step.inputs if table.name in present and time_column(table)]
+    reaches = [stored.reaches_through for stored in present.values() if stored.reaches_through]
+    return min(reaches) if reaches and all(stored.reaches_through for stored in dated) else None

@@ -7,68 +7,58 @@ import polars as pl
 from firehorizon.models.errors import TooLittleData
 from firehorizon.orchestration.freshness import is_synthetic
 from firehorizon.orchestration.settings import Settings
-from firehorizon.warehouse.catalog import archive
 from firehorizon.warehouse.catalog.files import INPUT_FILES
-from firehorizon.warehouse.catalog.fire_inputs import FIRE_OCCURRENCE, LARGE_FIRES
-from firehorizon.warehouse.catalog.fire_outlook import VLF_OUTLOOK
 from firehorizon.warehouse.catalog.schema import Table
-from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_GRID, VPD_REGION_CELLS
-from firehorizon.warehouse.catalog.vpd import VPD_FORECAST
-from firehorizon.warehouse.frames import conform, scan
-from firehorizon.warehouse.release.archive import new_issues
+from firehorizon.warehouse.release.archive import ARCHIVES, VPD, Archive, scored, take_in_releases, with_latest
 from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.release.ledger import Ledger
 from firehorizon.warehouse.sources.local import digest
-from firehorizon.warehouse.steps import Output, Outputs, Run, step
+from firehorizon.warehouse.steps import Half, Outputs, Run, Step
 from firehorizon.warehouse.version import release_version
 
-_GRID = (VPD_GRID, VPD_REGION_CELLS)
+
+def ledger_of(run: Run) -> Ledger:
+    """The output folder's ledger, for a step that declares the whole `Settings`."""
+    return Ledger(Folder(run.out), is_synthetic(run.options(Settings)))
 
 
-@step(
-    "archive",
-    "archive",
-    may_read=[VPD_FORECAST, *_GRID, VLF_OUTLOOK, FIRE_REGIONS, *INPUT_FILES.values()],
-    writes=[archive.VPD_FORECAST_ARCHIVE, archive.VLF_OUTLOOK_ARCHIVE],
-    options=[Settings],
-    is_always_run=True,
-)
-def archive_forecasts(run: Run) -> Outputs:
-    """Adds the latest forecasts to all that this folder has issued."""
-    vpd = run.query("archive/vpd_forecast_issued", {"observed_vpd": run.query("archive/observed_vpd")})
-    fire = run.query("archive/vlf_outlook_issued")
-    return {
-        archive.VPD_FORECAST_ARCHIVE: _added(run, archive.VPD_FORECAST_ARCHIVE, vpd, "vpd"),
-        archive.VLF_OUTLOOK_ARCHIVE: _added(run, archive.VLF_OUTLOOK_ARCHIVE, fire, "vpd", "fire"),
-    }
+def _archive_step(archive: Archive) -> Step:
+    """It belongs to neither half, so that an archive outlives the settings that filled it."""
+    files = [
+        table
+        for (half, setting), table in INPUT_FILES.items()
+        if half in ("vpd", archive.observed.half) and setting != "climate_models"
+    ]
+
+    def add(run: Run) -> Outputs:
+        ledger = ledger_of(run)
+        take_in_releases(archive, ledger)
+        checksums = pl.concat(run.read(table).unique("path")["sha256"] for table in files)
+        stamp = {
+            "issued_on": datetime.now(UTC).date(),
+            "inputs_sha256": digest(sorted(checksums)),
+            "code_version": release_version(),
+        }
+        rows = with_latest(archive, run.paths, ledger, stamp, is_replay=bool(run.options(Settings).as_of))
+        return {archive.table: rows if len(rows) else TooLittleData("No such forecast has been issued.")}
+
+    about = f"Adds `{archive.forecast.name}` to all that this folder has issued."
+    inputs = (archive.forecast, *archive.observed.tables, *files)
+    name, writes = f"archive_{archive.forecast.name}", (archive.table,)
+    return Step(name, about, add, "archive", "archive", (), writes, (Settings,), is_always_run=True, may_read=inputs)
 
 
-def _added(run: Run, table: Table, forecast: pl.DataFrame, *halves: str) -> Output:
-    folder, earlier = Folder(run.out), conform(table, [])
-    last = folder.current()
-    if last and table.name in last.tables and last.provenance.is_synthetic == is_synthetic(run.options(Settings)):
-        earlier = scan(folder.intact_file(last, last.tables[table.name].file)).collect()
-    files = [run.read(files).unique("path") for (half, _), files in INPUT_FILES.items() if half in halves]
-    added = new_issues(table, earlier, forecast).with_columns(
-        issued_on=datetime.now(UTC).date(),
-        inputs_sha256=pl.lit(digest(sorted(pl.concat(files)["sha256"]))),
-        code_version=pl.lit(release_version()),
-    )
-    return conform(table, [earlier, added]) if len(earlier) + len(added) else TooLittleData("Nothing was issued.")
+def _score_step(archive: Archive, scores: Table) -> Step:
+    def score(run: Run) -> Outputs:
+        return {scores: scored(archive, scores, run.paths, ledger_of(run))}
+
+    about = f"Sets `{archive.table.name}` beside what has since been observed."
+    half: Half = "vpd" if archive.observed is VPD else "fire"
+    reads = (archive.table, *archive.observed.tables)
+    return Step(f"score_{archive.table.name}", about, score, half, "archive", reads, (scores,), (Settings,))
 
 
-@step("vpd", "archive", reads=[archive.VPD_FORECAST_ARCHIVE, *_GRID], writes=[archive.VPD_FORECAST_SCORES])
-def score_vpd_archive(run: Run) -> Outputs:
-    """Sets the archived VPD forecasts beside what has since been observed."""
-    observed = {"observed_vpd": run.query("archive/observed_vpd")}
-    return {archive.VPD_FORECAST_SCORES: run.query("archive/vpd_forecast_scores", observed)}
-
-
-@step(
-    "fire",
-    "archive",
-    reads=[archive.VLF_OUTLOOK_ARCHIVE, FIRE_OCCURRENCE, LARGE_FIRES, FIRE_REGIONS],
-    writes=[archive.VLF_OUTLOOK_SCORES],
-)
-def score_fire_archive(run: Run) -> Outputs:
-    """Sets the archived fire outlooks beside the fires that have since been mapped."""
-    return {archive.VLF_OUTLOOK_SCORES: run.query("archive/vlf_outlook_scores")}
+STEPS = [
+    *map(_archive_step, ARCHIVES),
+    *(_score_step(archive, archive.scores) for archive in ARCHIVES if archive.scores),
+]

@@ -9,6 +9,8 @@ SELECT
     outlook.p_very_large_fire,
     outlook.climatology_p_large_fire,
     outlook.climatology_p_very_large_fire,
+    outlook.fires_expected,
+    outlook.area_expected_ha,
     outlook.cutoff_ha,
     regions.area_km2
 FROM vlf_outlook AS outlook

@@ -16,10 +16,25 @@ META_TABLES = Table(
         Column(
             "half",
             "VARCHAR",
-            "The half that makes it; `joint` needs both, and the others are made while publishing.",
+            "The half that makes it. `joint` draws on either, `archive` outlives both, `release` describes the rest.",
             allowed=("vpd", "fire", "joint", "archive", "release"),
         ),
+        Column(
+            "purpose",
+            "VARCHAR",
+            "`decision`: to plan by. `paper`: reproduces a published method. `input`: data as loaded. "
+            "`diagnosis`: for checking a model or a run.",
+            allowed=("decision", "paper", "input", "diagnosis"),
+        ),
         Column("row_count", "BIGINT", "How many rows it has.", low=0),
+        Column(
+            "reaches_through",
+            "DATE",
+            "For verification and projections, which move on when a year completes: the last month they have seen.",
+            nullable=True,
+        ),
+        Column("is_stale", "BOOLEAN", "Whether it could not be rebuilt, and is carried over from an earlier run."),
+        Column("stale_reason", "VARCHAR", "Why it could not be rebuilt.", nullable=True),
         Column("run_id", "VARCHAR", "The Dagster run that last brought it up to date."),
         Column("built_at", "TIMESTAMP", "When that run published, in UTC."),
         Column("is_synthetic", "BOOLEAN", "Whether it comes from synthetic inputs."),
@@ -44,9 +59,9 @@ META_COLUMNS = Table(
 )
 META_SOURCES = Table(
     "meta_sources",
-    "Each input file, with its checksum.",
+    "Each input file, with its checksum. A source that has never given a file has one row, with the reason.",
     (Column("input", "VARCHAR", "The setting that names the file, such as `vpd.sst`."), PATH),
-    FILE_VALUES,
+    tuple(column.but(nullable=True) for column in FILE_VALUES),
 )
 META_LINEAGE = Table(
     "meta_lineage",
@@ -84,4 +99,11 @@ META_CHECKS = Table(
         Column("detail", "VARCHAR", "What a failed check found.", nullable=True),
     ),
 )
-META = (META_TABLES, META_COLUMNS, META_SOURCES, META_LINEAGE, META_COLUMN_LINEAGE, META_CHECKS)
+META_LEFT_OUT = Table(
+    "meta_left_out",
+    "Each table that this run could not build, and why.",
+    (_TABLE.but(meaning="Name of the missing table."),),
+    (Column("reason", "VARCHAR", "What it lacks: a setting, enough data, or a download."),),
+    may_be_empty=True,
+)
+META = (META_TABLES, META_COLUMNS, META_SOURCES, META_LINEAGE, META_COLUMN_LINEAGE, META_CHECKS, META_LEFT_OUT)

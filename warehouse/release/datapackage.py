@@ -20,7 +20,7 @@ _FIELD_TYPES = {
 def write_datapackage(release: Release, folder: Path) -> None:
     """`release.files` must hold the checksums of the Parquet files."""
     run = release.provenance
-    terms = sorted({source["licence"] for source in release.sources if source["licence"]})
+    terms = sorted({source["licence"] for source in release.sources if source.get("licence")})
     package = {
         "name": "firehorizon",
         "id": release.run_id,
@@ -41,7 +41,9 @@ def write_datapackage(release: Release, folder: Path) -> None:
 
 
 def _source(source: Record) -> Record:
-    known = {"path": source["url"]} | {name: source[name] for name in ("input", "sha256", "licence", "citation")}
+    known = {"path": source.get("url")} | {
+        name: source.get(name) for name in ("input", "sha256", "licence", "citation")
+    }
     return {"title": Path(source["path"]).name} | {name: value for name, value in known.items() if value}
 
 

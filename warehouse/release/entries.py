@@ -1,6 +1,6 @@
 """Describing the tables that steps wrote. Lineage skips over the plumbing that is not published."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import cache
 
@@ -31,10 +31,11 @@ def describe(table: Table, half: str, run_id: str, stored: Stored, inputs: Seque
         upstream_tables=sorted({up for sources in stored.lineage.values() for up, _, _ in sources}),
         upstream_inputs=sorted(inputs),
         checks=[asdict(check) for check in stored.checks],
+        purpose=table.purpose,
     )
 
 
-def step_entries(steps: Sequence[Step], stored: dict[str, Stored], run_id: str) -> dict[str, Entry]:
+def step_entries(steps: Sequence[Step], stored: Mapping[str, Stored], run_id: str) -> dict[str, Entry]:
     """An entry for each published table of these steps."""
     writer = {table.name: step for step in steps for table in step.writes}
     published = {table.name: table for step in steps for table in step.writes if table.is_published}
@@ -59,14 +60,26 @@ def step_entries(steps: Sequence[Step], stored: dict[str, Stored], run_id: str) 
         lineage = {c.name: [[*up, how] for up, how in sources(name, c.name).items()] for c in table.columns}
         inputs = [_INPUTS[up] for up in upstream(name) if up in _INPUTS]
         entry = describe(table, writer[name].half, run_id, replace(stored[name], lineage=lineage), inputs)
-        entries[name] = replace(entry, upstream_tables=sorted(upstream(name) - _INPUTS.keys()))
+        tables = sorted(upstream(name) - _INPUTS.keys())
+        entries[name] = replace(entry, upstream_tables=tables, reaches_through=stored[name].reaches_through)
     return entries
 
 
-def source_files(stored: dict[str, Stored]) -> list[Record]:
+def source_files(stored: Mapping[str, Stored]) -> list[Record]:
     """The rows of `meta_sources` for the inputs of this run."""
     rows = []
     for name in _INPUTS.keys() & stored.keys():
         files = scan(stored[name].path).collect()
         rows += files.drop("entry").unique("path").with_columns(input=pl.lit(_INPUTS[name])).to_dicts()
     return sorted(rows, key=lambda row: (row["input"], row["path"]))
+
+
+def failed_inputs(stored: Mapping[str, Stored]) -> dict[str, str]:
+    """Why each input setting whose source gave no file has none."""
+    return {_INPUTS[name]: why for name in _INPUTS.keys() & stored.keys() if (why := stored[name].why_absent)}
+
+
+def left_out(steps: Sequence[Step], stored: Mapping[str, Stored]) -> dict[str, str]:
+    """Why each table that could not be built is missing. Archives appear with their first forecast."""
+    tables = [table for step in steps if step.group != "archive" for table in step.writes if table.is_published]
+    return {table.name: why for table in tables if (why := stored[table.name].why_absent)}

@@ -10,6 +10,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -24,6 +25,11 @@ _SUBFOLDERS = ("parquet", "exports")
 
 class Folder:
     def __init__(self, root: Path) -> None:
+        if re.match(r"[a-z][a-z0-9+]+:(/|$)", root.as_posix()):
+            raise InputError(
+                f"The output folder must be on a local disk, not at a `{root.parts[0]}//` address. Publish in a "
+                "folder, and copy the tables there with `firehorizon export`."
+            )
         self.root = root.expanduser().resolve()
         self.work = self.root / ".firehorizon"
         self.cache = self.work / "cache"
@@ -51,6 +57,12 @@ class Folder:
         """The kept releases, oldest first."""
         return sorted(p.parent for p in self.releases.glob(f"*/{MANIFEST}") if _RELEASE_NAME.fullmatch(p.parent.name))
 
+    def kept(self) -> list[Release]:
+        """Every release that is still there, oldest first."""
+        found = {path.name: read_manifest(path) for path in self.history()}
+        served = {current.name: current} if (current := self.current()) else {}
+        return [release for _, release in sorted((served | found).items())]
+
     def current(self) -> Release | None:
         """The release being served. A copy that lost its links falls back on its newest."""
         found = [self.latest] if (self.latest / MANIFEST).exists() else self.history()
@@ -60,10 +72,37 @@ class Folder:
         """Whether every file that users open is as this release wrote it."""
         return all(self._matches(self.root / name, checksum) for name, checksum in release.files.items())
 
+    def is_intact(self, release: Release, name: str) -> bool:
+        return self._matches(self.home(release) / name, release.files[name])
+
+    def home(self, release: Release) -> Path:
+        """The folder that holds a release. In a copy that followed the links, that may be `latest` alone."""
+        return home if (home := self.releases / release.name).exists() else self.latest
+
+    def ledger(self, name: str, is_synthetic: bool) -> Path:
+        """Where the `Ledger` keeps an archive."""
+        return self.releases / "archive" / ("synthetic" if is_synthetic else "real") / name
+
+    def ledger_files(self, name: str, is_synthetic: bool) -> list[Path]:
+        """Each is named `<rows>-<checksum>.parquet`."""
+        return sorted(self.ledger(name, is_synthetic).glob("*-*.parquet"))
+
+    def ledger_rows(self, name: str, is_synthetic: bool) -> int:
+        return sum(int(path.name.partition("-")[0]) for path in self.ledger_files(name, is_synthetic))
+
+    def has_whole_archives(self, release: Release) -> bool:
+        """Whether a release holds as many archived rows as the ledger."""
+        is_synthetic, rows = (
+            release.provenance.is_synthetic,
+            {name: entry.rows for name, entry in release.tables.items()},
+        )
+        archives = [path.name for path in self.ledger("", is_synthetic).glob("*_archive")]
+        return all(rows.get(name, 0) >= self.ledger_rows(name, is_synthetic) for name in archives)
+
     def intact_file(self, release: Release, name: str) -> Path:
         """A file of a release, which must not have changed."""
-        path = self.releases / release.name / name
-        if not self._matches(path, release.files[name]):
+        path = self.home(release) / name
+        if not self.is_intact(release, name):
             raise InputError(
                 f"{path} was changed or deleted, and this run must carry it over. "
                 "Restore it from a backup, or choose another folder with --out."
@@ -98,9 +137,9 @@ class Folder:
             (staging / name).mkdir(parents=True)
         return staging
 
-    def next_number(self) -> int:
+    def next_name(self) -> str:
         names = [p.name for p in self.releases.glob("*") if _RELEASE_NAME.fullmatch(p.name)]
-        return max((int(name[:6]) for name in names), default=0) + 1
+        return f"{max((int(name[:6]) for name in names), default=0) + 1:06d}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
 
     def publish(self, staging: Path, release: Release, keep: int) -> None:
         """Serve a finished release, and delete all but the last `keep`."""
@@ -108,7 +147,7 @@ class Folder:
         previous = self.current()
         release.save(staging)
         for path in [*staging.rglob("*"), staging]:
-            _flush(path)
+            flush(path)
         self.releases.mkdir(exist_ok=True)
         if previous:
             self._relink(previous)
@@ -119,16 +158,16 @@ class Folder:
             # A client wrote to the old database. Its log must not be replayed on the new one.
             log.rename(self.releases / previous.name / log.name)
         self._point(self.latest, release.name)
-        _flush(self.releases)
+        flush(self.releases)
         self.tidy(release, keep)
 
     def tidy(self, release: Release, keep: int) -> None:
-        """Remove links to tables that are gone, and the oldest releases."""
+        """Remove links to tables that are gone, and the oldest releases. One newer than `release` is never removed."""
         for path in [path for name in _SUBFOLDERS for path in (self.root / name).glob("*")]:
             name = path.relative_to(self.root).as_posix()
             if name not in release.files and self._is_link(name):
                 path.unlink()
-        earlier = [path for path in self.history() if path.name != release.name]
+        earlier = [path for path in self.history() if path.name < release.name]
         for path in earlier[::-1][keep - 1 :]:
             self._delete(path)
 
@@ -177,7 +216,8 @@ class Folder:
         spare.replace(link)
 
 
-def _flush(path: Path) -> None:
+def flush(path: Path) -> None:
+    """Wait until a file, or a folder's list of files, is on the disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -1,13 +1,13 @@
 """`release.json`: what a release holds. It describes each table in full, so a later run can carry it over."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from firehorizon.models.errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "release.json"
 DATABASE = "firehorizon.duckdb"
 
@@ -42,6 +42,11 @@ class Entry:
     upstream_tables: list[str]
     upstream_inputs: list[str]
     checks: list[Record]
+    purpose: str = "diagnosis"
+    reaches_through: str | None = None
+    """The last month that it has seen, if it moves on only when a year completes."""
+    stale_reason: str | None = None
+    """Why it is carried over from an earlier run."""
 
     @property
     def file(self) -> str:
@@ -59,10 +64,17 @@ class Release:
     files: dict[str, str]
     """The SHA-256 of each file, by its path within the release."""
     format_version: int = FORMAT_VERSION
+    left_out: dict[str, str] = field(default_factory=dict)
+    """Why each table that could not be built is missing."""
 
     @property
     def provenance(self) -> Provenance:
         return self.runs[self.run_id]
+
+    @property
+    def failed_sources(self) -> list[str]:
+        """What went wrong with each source that could not be downloaded."""
+        return list(dict.fromkeys(source["stale_reason"] for source in self.sources if source.get("stale_reason")))
 
     def save(self, folder: Path) -> None:
         (folder / MANIFEST).write_text(json.dumps(asdict(self)), encoding="utf-8")

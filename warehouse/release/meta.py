@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict
-from datetime import datetime
+from datetime import date, datetime
 
 import polars as pl
 
@@ -21,6 +21,7 @@ def meta_frames(release: Release) -> dict[Table, pl.DataFrame]:
         meta.META_SOURCES: release.sources,
         meta.META_LINEAGE: [row for entry in entries for row in _edges(entry, release)],
         meta.META_COLUMN_LINEAGE: [row for entry in entries for row in _column_edges(entry)],
+        meta.META_LEFT_OUT: [{"table_name": name, "reason": why} for name, why in release.left_out.items()],
         meta.META_CHECKS: [{"table_name": entry.name} | check for entry in entries for check in entry.checks],
     }
     counts = {table.name: len(found) for table, found in rows.items()}
@@ -35,7 +36,11 @@ def _table(entry: Entry, release: Release) -> Record:
         "table_name": entry.name,
         "description": entry.description,
         "half": entry.half,
+        "purpose": entry.purpose,
         "row_count": entry.rows,
+        "reaches_through": entry.reaches_through and date.fromisoformat(entry.reaches_through),
+        "is_stale": bool(entry.stale_reason),
+        "stale_reason": entry.stale_reason,
         "built_at": datetime.fromisoformat(run.built_at).replace(tzinfo=None),
         "settings_json": json.dumps(run.settings, ensure_ascii=False),
         "format_version": release.format_version,

@@ -1,10 +1,11 @@
 """Settings that say where inputs are and how to read them."""
 
+import re
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, ValidationInfo, field_validator
 
 from firehorizon.models.options import Options
 from firehorizon.warehouse.sources.download.options import Box, PublicSource
@@ -198,9 +199,15 @@ class Replay(Options):
 
     as_of: str | None = Field(
         None,
-        pattern=r"^\d{4}-(0[1-9]|1[0-2])$",
         description="Use only what was observed, and the fires that were mapped, by the end of this month (`2012-04`).",
     )
+
+    @field_validator("as_of")
+    @classmethod
+    def _is_a_month(cls, month: str | None) -> str | None:
+        if month and not re.fullmatch(r"(19|20)\d\d-(0[1-9]|1[0-2])", month):
+            raise ValueError("give a year and a month, as in 2012-04")
+        return month
 
     @property
     def last_month(self) -> date | None:

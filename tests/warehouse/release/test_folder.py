@@ -21,9 +21,7 @@ def publish(root, text, names=NAMES, keep=2):
         for name in names:
             (staging / name).write_text(text)
         files = {name: sha256(staging / name) for name in names}
-        folder.publish(
-            staging, Release(f"{folder.next_number():06d}-20270101T000000Z", text, text, {}, [], {}, files), keep
-        )
+        folder.publish(staging, Release(folder.next_name(), text, text, {}, [], {}, files), keep)
     return folder
 
 
