@@ -14,7 +14,9 @@ import httpx
 import pytest
 import tenacity
 
+from firehorizon.orchestration.graph import plan
 from tests.browser import needs_chromium, new_page
+from tests.demo_runs import rebuilt
 from tests.support import ROOT, Warehouse
 
 UV = [sys.executable, "-m", "uv", "--quiet"]
@@ -34,7 +36,7 @@ def install(folder, requirement):
 def repository(tmp_path_factory):
     """The working tree as a git repository of one commit."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("orchestration", "models", "warehouse", "sql"):
+    for name in ("firehorizon", "orchestration", "models", "warehouse", "sql"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
@@ -44,11 +46,28 @@ def repository(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def project(tmp_path):
+    """A user's own project, whose package `models` comes first on the path."""
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/__init__.py").write_text("MINE = True")
+    return {"cwd": tmp_path, "env": ENVIRONMENT | {"PYTHONPATH": str(tmp_path)}}
+
+
+def use_the_api(command, project):
+    script = (
+        "import firehorizon, models; firehorizon.LIM(); "
+        "assert models.MINE and 'site-packages' in firehorizon.__file__; "
+        "print(firehorizon.connect('firehorizon-demo').sql('SELECT count(*) FROM mart_outlook').fetchone()[0])"
+    )
+    assert int(subprocess.check_output([command.with_name("python"), "-c", script], **project)) > 0
+
+
 @contextmanager
-def serving_ui(command, cwd):
+def serving_ui(command, project):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    server = subprocess.Popen([command, "ui", "--port", str(port)], cwd=cwd, env=ENVIRONMENT, start_new_session=True)
+    server = subprocess.Popen([command, "ui", "--port", str(port)], **project, start_new_session=True)
     try:
         yield f"http://127.0.0.1:{port}"
     finally:
@@ -73,21 +92,23 @@ def assets_of(url):
 
 
 @needs_chromium
-def test_from_a_wheel_the_demo_gives_the_same_rows_and_the_ui_materializes_it(repository, demo, tmp_path):
+def test_from_a_wheel_the_demo_gives_the_same_rows_and_the_ui_materializes_it(repository, demo, project, tmp_path):
     subprocess.run([*UV, "build", "--wheel", "--out-dir", tmp_path, repository], check=True)
     command = install(tmp_path / "environment", next(tmp_path.glob("*.whl")))
-    subprocess.run([command, "demo"], cwd=tmp_path, env=ENVIRONMENT, check=True)
+    subprocess.run([command, "demo"], **project, check=True)
     again = Warehouse(tmp_path / "firehorizon-demo")
     assert again.tables == demo.tables
     for table in (name for name in demo.tables if not name.startswith("meta_")):
         query = f"SELECT COLUMNS(lambda c: c <> 'issued_on') FROM {table}"
         assert again.sql(query).equals(demo.sql(query)), table
 
+    use_the_api(command, project)
+
     (again.out / "report.html").unlink()
-    with serving_ui(command, tmp_path) as url, new_page() as page:
+    with serving_ui(command, project) as url, new_page() as page:
         assert set(demo.tables) <= assets_of(url)
         page.set_default_timeout(120_000)
-        page.goto(f"{url}/locations/orchestration.code_location/jobs/build_warehouse")
+        page.goto(f"{url}/locations/firehorizon.orchestration.code_location/jobs/build_warehouse")
         page.get_by_role("button", name="Materialize all").click()
         runs = ask_until(
             url,
@@ -100,13 +121,26 @@ def test_from_a_wheel_the_demo_gives_the_same_rows_and_the_ui_materializes_it(re
     assert (again.out / "report.html").is_file()
 
 
-def test_from_a_git_url_the_demo_and_the_ui_work(repository, demo_copy, tmp_path):
+def test_from_a_git_url_the_demo_and_the_ui_work(repository, demo_copy, project, tmp_path):
     command = install(tmp_path / "environment", f"git+{repository.as_uri()}")
     out = Path(demo_copy.out).rename(tmp_path / "firehorizon-demo")
     (out / "report.html").unlink()
-    subprocess.run([command, "demo"], cwd=tmp_path, env=ENVIRONMENT, check=True)
+    subprocess.run([command, "demo"], **project, check=True)
     assert (out / "report.html").is_file()
-    with serving_ui(command, tmp_path) as url:
+    use_the_api(command, project)
+
+    def rebuilt_after(file, old, new):
+        (path,) = tmp_path.glob(f"environment/lib/*/site-packages/firehorizon/warehouse/{file}")
+        text = path.read_text()
+        assert old in text
+        path.unlink()  # The installer may have linked it to its cache.
+        path.write_text(text.replace(old, new, 1))
+        return rebuilt(subprocess.run([command, "demo"], **project, check=True, capture_output=True, text=True))
+
+    always = {step.name for step in plan() if step.is_always_run}
+    assert rebuilt_after("report/report.css", "{", "{ /* A comment. */") - always == {"publish"}
+    assert "load_atmosphere" in rebuilt_after("sources/options.py", "(-125.0, 24.0, -66.0", "(-125.0, 24.0, -65.0")
+    with serving_ui(command, project) as url:
         assert {"warehouse", "vpd_forecast", "vlf_projection"} <= assets_of(url)
         schedules = "{ repositoriesOrError { ... on RepositoryConnection { nodes { schedules { name } } } } }"
         assert "monthly_forecast" in str(ask_until(url, schedules, bool))

@@ -1,13 +1,15 @@
 """What a second run rebuilds and keeps, through the command line."""
 
-import shutil
+import re
 import subprocess
 
 import duckdb
 import numpy as np
 import xarray as xr
+from polars.testing import assert_frame_equal
 
-from tests.demo_runs import atmosphere, edited, only, rebuilt, run, whole_release
+from firehorizon.orchestration.graph import plan
+from tests.demo_runs import edited, only, rebuilt, run, whole_release
 from tests.support import COMMAND, Warehouse, firehorizon
 
 
@@ -33,15 +35,16 @@ def test_two_runs_at_once_publish_once_while_a_reader_holds_the_database(demo_co
     assert earlier.sql("FROM vpd_forecast_archive").equals(demo_copy.sql("FROM vpd_forecast_archive"))
 
 
-def test_one_half_keeps_the_other_and_drops_what_needs_both(demo, demo_copy):
+def test_one_half_keeps_the_other_and_marks_it_stale(demo, demo_copy):
     before = whole_release(demo)
     assert run(demo_copy, edited(demo_copy, only("fire"))).stderr == ""
     after = whole_release(demo_copy)
-    assert set(before.tables) - set(after.tables) == {t.name for t in before.tables.values() if t.half == "joint"}
-    assert "vlf_outlook" not in demo_copy.tables and not (demo_copy.out / "parquet/vlf_outlook.parquet").is_symlink()
-    for table in ("vpd_skill", "vlf_outlook_archive"):
+    assert {before.tables[name].half for name in before.tables.keys() - after.tables.keys()} <= {"joint"}
+    for table in ("vpd_skill", "vpd_forecast_archive"):
         assert demo_copy.sql(f"FROM {table}").equals(demo.sql(f"FROM {table}"))
     assert after.tables["vpd_skill"].run_id == before.run_id != after.tables["vlf_projection"].run_id
+    assert demo_copy.sql("FROM meta_tables WHERE is_stale <> (half = 'vpd')").is_empty()
+    assert demo_copy.sql("SELECT count(vpd_hpa), count(fires_expected) > 0 FROM mart_outlook").row(0) == (0, True)
     assert set(demo_copy.sql("FROM meta_sources")["sha256"]) == set(demo.sql("FROM meta_sources")["sha256"])
 
 
@@ -49,29 +52,40 @@ def test_real_and_synthetic_tables_never_mix(demo_copy):
     for marker in demo_copy.out.glob("synthetic-inputs-*/*/SYNTHETIC.txt"):
         marker.unlink()
     run(demo_copy, edited(demo_copy, lambda text: only("fire")(text).replace("synthetic = true", "")))
-    assert not [table for table in demo_copy.tables if table.startswith("vpd_") or table.endswith("_archive")]
+    assert not [table for table in demo_copy.tables if table.startswith("vpd_")]
+    assert set(demo_copy.sql("FROM vlf_outlook_archive")["issue"]) == {1}
     before = whole_release(demo_copy)
     assert "holds a warehouse of real data" in run(demo_copy, fails=True).stderr
     assert "holds a warehouse of real data" in firehorizon("demo", "--out", demo_copy.out, fails=True).stderr
     assert whole_release(demo_copy) == before
 
 
-def test_new_months_score_the_archive_and_leave_the_fire_models_alone(demo, demo_copy):
-    path = atmosphere(demo_copy)
-    xr.load_dataset(path).isel(time=slice(None, -8)).to_netcdf(path)
-    quick = edited(demo_copy, lambda text: text.replace("[vpd]", '[vpd]\nvalidations = ["real_time"]'))
-    run(demo_copy, quick)
-    issued = demo_copy.sql("FROM vpd_forecast_archive")
-    assert issued["init_month"].n_unique() == 2 and demo_copy.sql("FROM vpd_forecast_scores").is_empty()
+def test_a_new_month_verifies_nothing_again_and_equals_a_fresh_build(demo_copy, tmp_path):
+    grids = {
+        path: xr.load_dataset(path) for path in demo_copy.settings.parent.glob("*/*.nc") if "CONUS" not in path.name
+    }
 
-    shutil.copyfile(atmosphere(demo), path)
-    steps = rebuilt(run(demo_copy, quick))
-    assert {"lim_forecast", "issue_fire_outlook"} <= steps
-    assert not steps & {"load_climate_models", "describe_fire_forests", "project_fire_forests"}
+    def observe_through(day):
+        for path, data in grids.items():
+            time = next(name for name in data.coords if data[name].dtype.kind == "M")
+            data.sel({time: slice(None, day)}).to_netcdf(path)
+
+    observe_through("2021-05-31")
+    run(demo_copy)
+    issued = demo_copy.sql("FROM vpd_forecast_archive")
+    observe_through("2021-06-30")
+    steps = rebuilt(run(demo_copy))
+    whole_years = {step.name for step in plan() if step.whole_years}
+    assert {"forecast_vpd", "issue_fire_outlook"} <= steps and len(whole_years) > 4
+    assert not steps & {"load_climate_models", *whole_years}
+    assert str(demo_copy.sql("FROM meta_tables WHERE table_name = 'vpd_skill'")["reaches_through"][0]) == "2020-12-01"
     assert issued.join(demo_copy.sql("FROM vpd_forecast_archive"), on=issued.columns, how="anti").is_empty()
 
-    scores = demo_copy.sql("FROM vpd_forecast_scores WHERE model = 'persistence'")
-    assert set(scores["lead_months"]) == set(range(1, 9))
+    fresh = Warehouse(tmp_path / "fresh")
+    run(fresh, demo_copy.settings)
+    for table in (name for name in fresh.tables if not re.search("^meta_|_archive$|_scores$", name)):
+        assert_frame_equal(demo_copy.sql(f"FROM {table}"), fresh.sql(f"FROM {table}"))
+
     # Persistence a year ahead repeats its starting season, which the scores work out again in SQL.
     latest = demo_copy.sql("""
         SELECT s.observed_vpd_hpa, f.vpd_hpa AS modelled
