@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraints constraints.txt
 
-.PHONY: demo test lint bench docs
+.PHONY: demo quick test lint bench docs
 
 demo: .venv/.product
 	$(BIN)/firehorizon demo
+
+quick: .venv/.test
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 -q -m "not slow"
 
 test: .venv/.test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder
@@ -34,5 +37,5 @@ $(BIN)/uv:
 	@touch $@
 
 .venv/.test .venv/.bench: .venv/.%: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --editable '.[grib,jags]' --group $*
+	$(INSTALL) --editable '.[excel,grib,jags,postgres,s3]' --group $*
 	@touch $@ .venv/.product

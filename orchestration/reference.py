@@ -11,25 +11,35 @@ from firehorizon.orchestration.graph import plan
 from firehorizon.orchestration.settings import FireSettings, Settings, VpdSettings
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.release.assemble import MADE_WHILE_PUBLISHING
-from firehorizon.warehouse.sources.options import RegionSet
+from firehorizon.warehouse.sources.download.options import PublicSource
+from firehorizon.warehouse.sources.options import OwnFiles, RegionSet
 
-_GROUPS = {
-    "marts": "Marts: start here",
-    "outlook": "Outlooks",
-    "vpd": "VPD",
-    "fire": "Fire",
-    "staged": "Inputs as loaded",
-    "archive": "Archives",
-    "published": "Metadata",
+_PURPOSES = {
+    "decision": "For decisions",
+    "paper": "The papers' methods",
+    "diagnosis": "For diagnosis",
+    "input": "Inputs as loaded",
+}
+_QUESTIONS = {
+    "How dry will it be, and how much will burn, in each coming month? What changed?": ["mart_outlook"],
+    "How dry will each coming month or season be, and why?": ["mart_vpd_monthly_outlook", "mart_vpd_outlook"],
+    "Which past years were like this one, and what followed?": ["mart_similar_years"],
+    "How many fires and acres, by month or for the season?": ["mart_fire_outlook", "mart_fire_season"],
+    "What is a 1-in-100 year here, today and in later decades?": ["mart_fire_risk"],
+    "How will very large fires change by 2099?": ["mart_fire_projection"],
+    "Simulated fires, to total or price my own way": ["fire_outlook_events"],
+    "How good are the forecasts?": ["mart_vpd_skill", "vlf_outlook_skill"],
+    "What was said before, and how did it turn out?": ["vpd_forecast_scores", "vlf_outlook_scores"],
+    "The areas' outlines, for maps": ["mart_regions"],
+    "Is it current? What is missing, and where is it from?": ["issue_status", "meta_left_out", "meta_sources"],
 }
 _TABLES = """\
-# Tables
+Months are dates on the 1st. `months_ahead = 1` is the first unobserved month, or the season that starts with it. A
+season is three months, labelled by its centre month. Key columns are in **bold**, and `?` marks a column that may be
+null. A table exists if the inputs allow it; `meta_tables.purpose` says which of these groups it is in.
 
-Generated from the declarations in `warehouse/catalog/` by `make docs`. The same text is in the database's comments,
-in `meta_tables` and `meta_columns`, and in `datapackage.json`.
-
-Months are dates on the 1st. A season is three months, labelled by its centre month. Key columns are in **bold**, and
-`?` marks a column that may be null. A table exists if the settings have the half that makes it.
+This page is generated from the declarations in `warehouse/catalog/` by `make docs`. The same text is in the database's
+comments, in `meta_tables` and `meta_columns`, and in `datapackage.json`.
 """
 _SETTINGS = """\
 # Settings
@@ -79,14 +89,16 @@ def _table(table: Table) -> str:
 
 
 def tables_page() -> str:
-    found = [(step.group, t) for step in plan() for t in step.writes if t.is_published]
-    found += [("marts" if table.name.startswith("mart_") else "published", table) for table in MADE_WHILE_PUBLISHING]
-    grouped: dict[str, list[Table]] = {title: [] for title in _GROUPS.values()}
-    for group, table in sorted(found, key=lambda pair: pair[1].name):
-        grouped[_GROUPS[group]].append(table)
-    index = [(title, ", ".join(f"[{t.name}](#{t.name})" for t in tables)) for title, tables in grouped.items()]
-    sections = [f"\n## {title}\n" + "".join(map(_table, tables)) for title, tables in grouped.items()]
-    return f"{_TABLES}\n{_markdown(('Group', 'Tables'), index)}{''.join(sections)}"
+    published = [*(t for step in plan() for t in step.writes if t.is_published), *MADE_WHILE_PUBLISHING]
+    tables = {table.name: table for table in sorted(published, key=lambda table: table.name)}
+    grouped = {title: [name for name in tables if tables[name].purpose == key] for key, title in _PURPOSES.items()}
+
+    def index(heading: str, groups: dict[str, list[str]]) -> str:
+        links = {label: [f"[{name}](#{tables[name].name})" for name in names] for label, names in groups.items()}
+        return _markdown((heading, "Tables"), [(label, ", ".join(names)) for label, names in links.items()])
+
+    sections = [f"\n## {title}\n" + "".join(_table(tables[name]) for name in names) for title, names in grouped.items()]
+    return f"# Tables\n\n{index('Question', _QUESTIONS)}\n{_TABLES}\n{index('Purpose', grouped)}{''.join(sections)}"
 
 
 def _setting(name: str, field: FieldInfo) -> tuple[str, ...]:
@@ -105,6 +117,8 @@ def settings_page() -> str:
         ("[vpd]", VpdSettings),
         ("[fire]", FireSettings),
         ("A set of regions", RegionSet),
+        ("Your own files, with notes", OwnFiles),
+        ("A public source", PublicSource),
     ):
         rows = [_setting(name, field) for name, field in group.model_fields.items() if name not in ("vpd", "fire")]
         page += f"\n## {title}\n\n" + _markdown(("Key", "Default", "Limits", "Meaning"), rows)
