@@ -8,7 +8,7 @@ from polars.testing import assert_frame_equal
 from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.models.vpd.forecast import Lognormal
 from firehorizon.models.vpd.registry import MODELS
-from tests.vpd_support import build_vpd, planted_fields, planted_trend
+from tests.vpd_support import build_vpd, halves, planted_fields, planted_trend
 
 QUICK = {"max_lead_months": 6, "validations": ["cross_validated"]}
 FORECAST, HINDCAST = "vpd_forecast", "vpd_hindcast"
@@ -42,7 +42,7 @@ def tables(fields, tmp_path_factory):
 
 def test_a_thirty_year_record_gives_every_model_in_every_validation(tables):
     skill = tables["vpd_skill"]
-    assert len(skill) == (6 * 3 + 2 * 2) * 2 * 13 * 6
+    assert len(skill) == (6 * 3 + (len(MODELS) - 6) * 2) * 2 * 13 * 6
     assert skill.drop("acc_low", "acc_high").null_count().sum_horizontal().item() == 0
     is_bounded = (pl.col("validation") == "cross_validated") | (pl.col("season") == "ALL")
     assert skill.select((pl.col("acc_low").is_not_null() == is_bounded).all()).item()
@@ -66,7 +66,8 @@ def test_changing_what_a_forecast_verifies_against_does_not_change_it(fields, ta
     assert_frame_equal(*(t["vpd_sfo"].filter(exposed).drop("nino34_c") for t in (tables, after)), check_exact=True)
     assert not old.filter(~honest)["anomaly_hpa"].equals(new.filter(~honest)["anomaly_hpa"]), "`paper` does leak"
     past = (pl.col("validation") == "real_time") & (pl.col("valid_month") < month("2004-01"))
-    assert_frame_equal(tables[HINDCAST].filter(past), after[HINDCAST].filter(past), check_exact=True)
+    # The outlook's spread is in single precision, and its last bit can differ.
+    assert_frame_equal(tables[HINDCAST].filter(past), after[HINDCAST].filter(past), rel_tol=0, abs_tol=1e-5)
 
 
 def test_persistence_and_observations_are_the_anomalies_worked_by_hand(fields, tables):
@@ -210,3 +211,9 @@ def test_a_model_needs_only_its_line_in_the_registry(fields, tmp_path, monkeypat
         assert len(built[name].filter(model="climatology")) == len(built[name].filter(model="outlook")) > 0
     skill = built["vpd_skill"].filter(model="climatology").select("mse_skill", "mse_skill_low", "mse_skill_high")
     np.testing.assert_allclose(skill, 0, atol=1e-5)
+
+
+def test_too_many_regions_are_refused(fields, tmp_path):
+    weights = halves(fields["vpd"]).isel(region=[0] * 501).assign_coords(region=np.arange(501).astype(str))
+    with pytest.raises(InputError, match="has 501 regions with data, groups included, and the limit is 500"):
+        build_vpd(tmp_path, fields, FORECAST, weights=weights)
