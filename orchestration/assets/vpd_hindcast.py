@@ -10,7 +10,6 @@ from firehorizon.models.vpd.hindcast import hindcast, make_folds, regional_rows
 from firehorizon.models.vpd.lim.diagnostics import validity
 from firehorizon.models.vpd.lim.models import DETRENDED_MODELS, PAPER_MODELS
 from firehorizon.models.vpd.options import Validation, VpdOptions
-from firehorizon.models.vpd.outlook.real_time import real_time_means
 from firehorizon.models.vpd.outlook.track_record import monthly_hindcast, score_months, track_records
 from firehorizon.models.vpd.registry import MODELS
 from firehorizon.models.vpd.skill import score
@@ -20,7 +19,6 @@ from firehorizon.warehouse.catalog.vpd import VPD_HINDCAST, VPD_SKILL, VPD_SKILL
 from firehorizon.warehouse.catalog.vpd_diagnostics import VPD_LIM_FITS
 from firehorizon.warehouse.catalog.vpd_outlook import (
     VPD_MONTHLY_HINDCAST,
-    VPD_OUTLOOK_REAL_TIME_GRID,
     VPD_OUTLOOK_RELIABILITY,
     VPD_OUTLOOK_SKILL,
     VPD_TRACK_RECORD,
@@ -29,8 +27,7 @@ from firehorizon.warehouse.steps import Outputs, Rows, Run, step
 
 _TABLES = (
     *(VPD_HINDCAST, VPD_SKILL, VPD_SKILL_GRID, VPD_LIM_FITS),
-    *(VPD_OUTLOOK_SKILL, VPD_OUTLOOK_RELIABILITY, VPD_OUTLOOK_REAL_TIME_GRID),
-    *(VPD_MONTHLY_HINDCAST, VPD_TRACK_RECORD),
+    *(VPD_OUTLOOK_SKILL, VPD_OUTLOOK_RELIABILITY, VPD_MONTHLY_HINDCAST, VPD_TRACK_RECORD),
 )
 
 
@@ -65,9 +62,5 @@ def hindcast_vpd(run: Run) -> Outputs:
         if others:
             score_distributions(others, validation)
         fits += validity(observations, validation, make_folds(observations.centres, validation, options), options)
-        if validation == "real_time":
-            rows[VPD_OUTLOOK_REAL_TIME_GRID].append(real_time_means(observations, options))
         observations.fits.clear()
-    if not rows[VPD_OUTLOOK_REAL_TIME_GRID]:
-        rows[VPD_OUTLOOK_REAL_TIME_GRID].append(real_time_means(observations, options))
     return {**rows, VPD_LIM_FITS: pl.DataFrame(fits), VPD_HINDCAST: regional_rows(by_region)}

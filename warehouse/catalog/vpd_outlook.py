@@ -2,9 +2,7 @@
 
 from firehorizon.warehouse.catalog.columns import (
     INIT_MONTH,
-    LAT,
     LEAD_MONTHS,
-    LON,
     REGION,
     REGION_SET,
     SEASON,
@@ -220,15 +218,4 @@ VPD_OUTLOOK_ENSEMBLE = Table(
     (REGION, LEAD_MONTHS, Column("member", "INTEGER", "Number of the member.", low=1)),
     (REGION_SET, INIT_MONTH, VALID_MONTH, OVERLAPS_START, _VPD, _TERCILE),
     "Seasons under three leads apart share months. A group's member is close to the mean of its regions', not equal.",
-)
-VPD_OUTLOOK_REAL_TIME_GRID = Table(
-    "vpd_outlook_real_time_grid",
-    "The mean of `outlook` from every start after the first ten years, each made from its own past alone.",
-    (INIT_MONTH, LEAD_MONTHS, LAT, LON),
-    (
-        VALID_MONTH,
-        _VPD,
-        Column("anomaly_hpa", "FLOAT", "VPD less the season's mean in the years before the start.", "hPa", -150, 150),
-    ),
-    is_published=False,
 )

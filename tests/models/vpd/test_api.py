@@ -4,14 +4,12 @@ import doctest
 import re
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import xarray as xr
 
-from firehorizon.models.errors import InputError
-from firehorizon.models.vpd.lim.api import LIM
+from firehorizon import LIM, InputError
 from tests.support import ROOT
 from tests.vpd_support import build_vpd, planted_fields
 
@@ -30,8 +28,6 @@ def clean():
 
 def test_the_example_runs():
     (example,) = doctest.DocTestFinder().find(LIM, globs={})
-    example.examples[0].source = "import numpy as np, xarray as xr\n"
-    example.globs["firehorizon"] = SimpleNamespace(LIM=LIM)
     assert doctest.DocTestRunner().run(example).failed == 0
 
 
