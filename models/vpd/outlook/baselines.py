@@ -8,7 +8,7 @@ from firehorizon.models.verification.folds import Fold
 from firehorizon.models.vpd.forecast import TINY_HPA, Lognormal, once_per_fold
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import VpdOptions
-from firehorizon.models.vpd.outlook.calibration import TREND_PARAMETERS, Parameters, real_time_errors, relative_variance
+from firehorizon.models.vpd.outlook.calibration import TREND_PARAMETERS, Parameters, relative_variance
 from firehorizon.models.vpd.outlook.cycle import calendar_means, calendar_sums, smooth
 from firehorizon.models.vpd.outlook.predictors import standardize
 from firehorizon.models.vpd.outlook.trend import known_at, own_lines, pooled_lines
@@ -30,11 +30,9 @@ def carry_trend(values: np.ndarray, months: np.ndarray, fold: Fold, max_lead: in
 
     trained = fit(fold.training[None])
     fitted = trained.at(past[None])[0]
-    expected = relative_variance(fitted, values[past] - fitted, trained.calendar(past)).astype(np.float32)
-    variance = expected * real_time_errors(values, fit).widening(fold.starts, expected)
-    variance = np.take_along_axis(variance, trained.calendar(valid)[..., None], axis=1)
+    variance = relative_variance(fitted, values[past] - fitted, trained.calendar(past)).astype(np.float32)
     inflation = TREND_PARAMETERS.inflation(known, valid).astype(np.float32)
-    return Lognormal.of(np.zeros_like(mean), mean, variance * inflation[..., None])
+    return Lognormal.of(np.zeros_like(mean), mean, variance[trained.calendar(valid)] * inflation[..., None])
 
 
 @once_per_fold

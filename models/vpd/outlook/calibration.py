@@ -1,25 +1,35 @@
 """The bias and spread of a forecast, from the errors that were known when it was made.
 
-Errors in training give the spread by location, lead and time of year. The trend's errors in real time then say how
+Errors in training give the spread by location, lead and time of year. The moving normal's errors in real time then say how
 the recent past has differed, by season: in level, which is the bias, and in variance.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import circulant
 
 from firehorizon.models.vpd.forecast import TINY_HPA
-from firehorizon.models.vpd.outlook.cycle import NEARBY_MONTHS, calendar_sums, smooth
-from firehorizon.models.vpd.outlook.trend import Lines
+from firehorizon.models.vpd.observations import Observations
+from firehorizon.models.vpd.outlook.cycle import NEARBY_MONTHS, calendar_sums
+from firehorizon.models.vpd.outlook.neighbours import Neighbourhood
+from firehorizon.models.vpd.outlook.trend import moving_normal
 
 _FIRST_FIT_YEARS = 8
 """The shortest record that a trend is carried forward from."""
 _MEMORY_MONTHS = 48
 """The weight of an error falls by e in this time."""
-_BIAS_PRIOR_YEARS = 5
-"""The bias is as if this many more years had shown none. A mean of a few years is mostly weather."""
-_SPREAD_PRIOR_YEARS = 6
+_COMMON_MEMORY_MONTHS = 240
+_COMMON_PRIOR_YEARS = 5
+"""The common bias is as if this many more years had shown none."""
+_MONTHS_PER_SAMPLE = 3
+"""Errors in successive months are alike, so it takes about this many to make an independent one."""
+_SPREAD_PRIOR_YEARS = 2
+_SPREAD_FROM_NEIGHBOURS = 0.7
+_ADJACENT_MONTHS = circulant(np.array([2, 1, *9 * [0], 1], np.float32)) / 4
+"""Relative variance peaks sharply in winter, so it is smoothed over no more than a month on either side."""
+_MOST_RATIO = 10
+"""So that one wild cell cannot rule its neighbours' forecasts."""
 _WIDENING_LIMITS = (0.8, 3.0)
 """A calm decade is no promise of calm, so the variance may grow further than it may shrink."""
 
@@ -51,58 +61,71 @@ TREND_PARAMETERS = Parameters(slope=0.5, other=2)
 def relative_variance(forecast: np.ndarray, error: np.ndarray, calendar: np.ndarray) -> np.ndarray:
     """Squared `error (case, location)` over the squared forecast, smoothed, as `(calendar month, location)`."""
     squared_error, size = (calendar_sums(np.square(values), calendar) for values in (error, forecast))
-    return np.square(smooth(np.sqrt(squared_error / (size + TINY_HPA**2))))
+    return np.square(_ADJACENT_MONTHS @ np.sqrt(squared_error / (size + TINY_HPA**2)))
 
 
-@dataclass(frozen=True)
 class RealTimeErrors:
-    """How a trend fared when each year of the record was forecast from the years before it.
+    """How the moving normal fared when each year of the record was forecast from the years before it.
 
     Only errors up to a forecast's origin count, so one record of them serves every fold.
     """
 
-    calendar: np.ndarray
-    """`(time,)`, for the whole record."""
-    times: np.ndarray
-    forecast: np.ndarray
-    """`(time, location)`, at `times`."""
-    observed: np.ndarray
-    inflation: np.ndarray
-    """`(time, 1)`: how much larger than in training these squared errors were expected to be."""
+    def __init__(self, observations: Observations, nearby: Neighbourhood) -> None:
+        vpd, self.observations, self.nearby = observations.vpd.values, observations, nearby
+        firsts = np.arange(12 * _FIRST_FIT_YEARS, len(vpd), 12)[:, None]
+        known, years = np.arange(len(vpd)) < firsts, firsts + np.arange(12)
+        normal, is_observed = moving_normal(vpd, observations.months, known, nearby), years < len(vpd)
+        self.times = years[is_observed]
+        self.calendar = normal.calendar(self.times)
+        self.forecast = observations.with_regions(normal.at(years)[is_observed].astype(np.float32))
+        """`(time, location)`."""
+        self.error = observations.with_regions(vpd[self.times].astype(np.float32)) - self.forecast
+        self.inflation = TREND_PARAMETERS.inflation(known, years)[is_observed, None].astype(np.float32)
+        """How much larger than in training these squared errors were expected to be."""
 
     def bias(self, origins: np.ndarray) -> np.ndarray:
-        """What the trend has lately fallen short by, as a share of it: `(origin, calendar month, location)`."""
-        weights = self._weights(origins)
-        years = weights.sum(axis=2, keepdims=True)
-        shortfall = weights @ (self.observed - self.forecast) / (weights @ self.forecast + TINY_HPA)
-        return np.clip(shortfall, -1, 1) * years / (years + _BIAS_PRIOR_YEARS)
+        """What the normal has fallen short by, as a share of it: `(origin, calendar month, cell)`.
 
-    def widening(self, origins: np.ndarray, expected: np.ndarray) -> np.ndarray:
-        """Recent relative variance over that `expected (calendar month, location)` from training, shrunk towards 1.
-
-        The result is `(origin, calendar month, location)`.
+        One part is common to all cells and months, and so is well measured. The rest is a cell's own in that season.
+        It keeps F / (F + 2) of its size, where F is its square over its sampling variance among the cells nearby.
         """
-        weights = self._weights(origins)
+        error, forecast = self.error[:, self.observations.cells], self.forecast[:, self.observations.cells]
+        weights = self._weights(origins, _COMMON_MEMORY_MONTHS).sum(axis=1)
+        years = weights.sum(axis=1) / 12
+        by_cell = np.clip(weights @ error / (weights @ forecast + TINY_HPA), -1, 1)
+        common = (by_cell @ self.observations.area_shares * years / (years + _COMMON_PRIOR_YEARS))[:, None, None]
+
+        weights = NEARBY_MONTHS @ self._weights(origins, _MEMORY_MONTHS)
+        size = np.tensordot(weights, forecast, axes=1) + TINY_HPA
+        own = np.clip(np.tensordot(weights, error, axes=1) / size, -1, 1) - common.astype(np.float32)
+        noise = _MONTHS_PER_SAMPLE * np.tensordot(weights**2, error**2, axes=1) / size**2
+        signal_to_noise = self.nearby.mean(np.minimum(own**2 / (noise + 1e-12), _MOST_RATIO))
+        return common + own * signal_to_noise / (signal_to_noise + 2)
+
+    def widening(self, origins: np.ndarray, expected: np.ndarray, span: int) -> np.ndarray:
+        """The recent relative variance of means of `span` months over that `expected` from training, shrunk to 1.
+
+        `expected` is `(calendar month, location)`, by the span's last month. The result is that for each origin.
+        """
+        weights = self._weights(origins, _MEMORY_MONTHS)[..., span - 1 :]
         years = weights.sum(axis=2, keepdims=True)
-        found = weights @ (np.square(self.observed - self.forecast) / self.inflation)
-        promised = weights @ (np.square(self.forecast) * expected[self.calendar[self.times]])
-        ratio = (found + TINY_HPA**2) / (promised + TINY_HPA**2)
-        return np.clip((years * ratio + _SPREAD_PRIOR_YEARS) / (years + _SPREAD_PRIOR_YEARS), *_WIDENING_LIMITS)
+        error, forecast, inflation = (trailing_means(v, span) for v in (self.error, self.forecast, self.inflation))
+        found = np.tensordot(weights, np.square(error) / inflation, axes=1)
+        promised = np.tensordot(weights, np.square(forecast), axes=1) * expected
+        own = np.minimum((found + TINY_HPA**2) / (promised + TINY_HPA**2), _MOST_RATIO)
+        # A few years of one place say little of its variance, and a change in the data or the climate is widespread.
+        around = self.observations.with_regions(self.nearby.mean(own[..., self.observations.cells]))
+        ratio = (1 - _SPREAD_FROM_NEIGHBOURS) * own + _SPREAD_FROM_NEIGHBOURS * around
+        total, count = _ADJACENT_MONTHS @ (years * ratio), _ADJACENT_MONTHS @ years
+        return np.clip((total + _SPREAD_PRIOR_YEARS) / (count + _SPREAD_PRIOR_YEARS), *_WIDENING_LIMITS)
 
-    def _weights(self, origins: np.ndarray) -> np.ndarray:
-        """`(origin, calendar month, time)`: errors count if they were known, recent and near that time of year."""
+    def _weights(self, origins: np.ndarray, memory_months: float) -> np.ndarray:
+        """`(origin, calendar month, time)`: the errors of that month that were known, the recent ones most."""
         age = origins[:, None] - self.times
-        recency = np.exp(-np.abs(age) / _MEMORY_MONTHS) * (age >= 0)
-        return (recency[:, None] * NEARBY_MONTHS[:, self.calendar[self.times]]).astype(np.float32)
+        recency = np.exp(-np.abs(age) / memory_months) * (age >= 0)
+        return (recency[:, None] * (self.calendar == np.arange(12)[:, None])).astype(np.float32)
 
 
-def real_time_errors(values: np.ndarray, fit: Callable[[np.ndarray], Lines]) -> RealTimeErrors:
-    """Forecast each year of `values (time, location)` by the lines that `fit` draws through the years before it."""
-    length = len(values)
-    firsts = np.arange(12 * _FIRST_FIT_YEARS, length, 12)[:, None]
-    known, years = np.arange(length) < firsts, firsts + np.arange(12)
-    lines, is_observed = fit(known), years < length
-    times, forecast = years[is_observed], lines.at(years)[is_observed]
-    inflation = TREND_PARAMETERS.inflation(known, years)[is_observed, None]
-    single = (array.astype(np.float32) for array in (forecast, values[times], inflation))
-    return RealTimeErrors(lines.calendar(np.arange(length)), times, *single)
+def trailing_means(values: np.ndarray, span: int) -> np.ndarray:
+    """The means of each `span` successive rows."""
+    return np.mean([values[first : len(values) - span + 1 + first] for first in range(span)], axis=0)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import circulant
 
-NEARBY_MONTHS = circulant([3, 2, 1, 0, 0, 0, 0, 0, 0, 0, 1, 2]) / 9
+NEARBY_MONTHS = circulant(np.array([3, 2, 1, *7 * [0], 1, 2], np.float32)) / 9
 """`(calendar month, calendar month)`: weights that average a month with the two on either side."""
 
 
@@ -16,7 +16,7 @@ def harmonics(count: int) -> np.ndarray:
 
 def smooth(values: np.ndarray) -> np.ndarray:
     """`values (calendar month, ...)` averaged with those of the two months on either side."""
-    return np.tensordot(NEARBY_MONTHS.astype(values.dtype), values, axes=1)
+    return np.tensordot(NEARBY_MONTHS, values, axes=1)
 
 
 def calendar_sums(values: np.ndarray, calendar: np.ndarray) -> np.ndarray:

@@ -18,8 +18,8 @@ _LIM_PENALTY = 0.005
 """As a share of each component's variance."""
 _SEASON_WEIGHTS = 1 + 0.9 * np.cos(2 * np.pi / 12 * np.subtract.outer(np.arange(12), np.arange(12)))
 """How much the steps from each calendar month count in the LIM's operator for each calendar month."""
-_GAIN = 1.15
-"""Penalties, smoothing and averaging all damp the forecast, and a fitted normal absorbs slow departures."""
+_GAIN = {12: 1.15, 18: 0.5}
+"""By month ahead. Penalties, smoothing and averaging damp the first year's forecast; later it is mostly noise."""
 
 
 class Dynamics:
@@ -45,9 +45,10 @@ class Dynamics:
         # A cell's own memory is the better guide to the first months; from the third on the two count equally.
         regressed_pcs = np.tensordot(forecast, self.projection, axes=1)
         lim_pcs = (cases.state[:, None, None] @ self.lim[cases.calendar])[:, :, 0]
-        share = np.minimum(np.arange(1, self.horizon + 1, dtype=np.float32) / 6, 0.5)[:, None]
+        ahead = np.arange(1, self.horizon + 1, dtype=np.float32)[:, None]
+        share = np.minimum(ahead / 6, 0.5)
         forecast += np.tensordot(share * (lim_pcs - self.lim_share * regressed_pcs), self.patterns, axes=1)
-        forecast *= _GAIN
+        forecast *= np.interp(ahead, list(_GAIN), list(_GAIN.values())).astype(np.float32)
         return forecast
 
 

@@ -13,7 +13,7 @@ from firehorizon.models.verification.folds import OVERLAP, Fold
 from firehorizon.models.vpd.forecast import TINY_HPA, Lognormal, once_per_fold
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import VpdOptions
-from firehorizon.models.vpd.outlook.calibration import Parameters, RealTimeErrors, real_time_errors, relative_variance
+from firehorizon.models.vpd.outlook.calibration import Parameters, RealTimeErrors, relative_variance, trailing_means
 from firehorizon.models.vpd.outlook.dynamics import Dynamics
 from firehorizon.models.vpd.outlook.neighbours import Neighbourhood
 from firehorizon.models.vpd.outlook.predictors import Departures, standardize
@@ -57,7 +57,7 @@ class OutlookFit:
         self.origins, self.training = in_months(fold).starts, in_months(fold).training
         vpd, nearby = observations.vpd.values, Neighbourhood(observations.vpd)
         self.fit_normal = partial(moving_normal, vpd, observations.months, nearby=nearby)
-        self.errors = real_time_errors(vpd, self.fit_normal)
+        self.errors = RealTimeErrors(observations, nearby)
 
         times, past = np.arange(len(vpd) + horizon), np.flatnonzero(self.training)
         lines = self.fit_normal(self.training[None])
@@ -120,18 +120,9 @@ class OutlookFit:
 
     def _widening(self, observed: np.ndarray, valid: np.ndarray, span: int) -> np.ndarray:
         """By how much the normal's recent errors, in means of `span` months, have outgrown those in training."""
-        with_regions, count = self.observations.with_regions, len(observed)
-
-        def means(values: np.ndarray) -> np.ndarray:
-            """Labelled by their last month."""
-            return sum(values[back : len(values) - span + 1 + back] for back in range(span)) / span
-
-        past = means(self.training) == 1
-        normal, calendar = means(with_regions(self.normal[:count]))[past], self.calendar[span - 1 : count][past]
-        expected = relative_variance(normal, means(observed)[past] - normal, calendar)
-        monthly = self.errors
-        forecast, outcome = (means(with_regions(values)) for values in (monthly.forecast, monthly.observed))
-        errors = RealTimeErrors(
-            monthly.calendar, monthly.times[span - 1 :], forecast, outcome, means(monthly.inflation)
-        )
-        return np.take_along_axis(errors.widening(self.origins, expected), self.calendar[valid, None], axis=1)
+        past = np.flatnonzero(trailing_means(self.training, span) == 1)
+        normal = trailing_means(self.observations.with_regions(self.normal), span)[past]
+        error = trailing_means(observed, span)[past] - normal
+        expected = relative_variance(normal, error, self.calendar[past + span - 1])
+        by_month = self.errors.widening(self.origins, expected, span)
+        return by_month[np.arange(len(valid))[:, None], self.calendar[valid]]

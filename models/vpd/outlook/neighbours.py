@@ -37,4 +37,5 @@ class Neighbourhood:
 
     def mean(self, values: np.ndarray) -> np.ndarray:
         """The mean around each cell of `values (..., cell)`."""
-        return values @ self._gather @ self._scatter
+        gather, scatter = self._gather.astype(values.dtype), self._scatter.astype(values.dtype)
+        return np.tensordot(np.tensordot(values, gather, axes=1), scatter, axes=1)

@@ -82,8 +82,9 @@ def _track_record(
 
 def _is_best(scored: xr.Dataset) -> xr.DataArray:
     """Whether no baseline had a smaller squared error at any scale, by lead and region, in each season and in all."""
-    in_season = scored["valid_month"].dt.month == xr.DataArray(np.arange(1, 13), dims="season")
-    errors = scored["loss"].sel(score="mse_skill", drop=True).fillna(0)
-    totals = xr.dot(errors, in_season.astype(np.float32), dim="init_month", optimize=True)
-    totals = xr.concat([totals, totals.sum("season", keepdims=True)], "season")
-    return (totals.sel(model="outlook", drop=True) <= totals.min("model")).all("scale")
+    in_season = scored["valid_month"].dt.month.values.T[:, None] == np.arange(1, 13)[:, None]
+    chosen = np.concatenate([in_season, np.ones_like(in_season[:, :1])], axis=1).astype(np.float32)
+    errors = scored["loss"].sel(score="mse_skill").transpose("model", "scale", "lead_months", "init_month", "region")
+    totals = chosen @ np.nan_to_num(errors.values)
+    is_best = totals[scored.indexes["model"].get_loc("outlook")] <= totals.min(axis=0)
+    return xr.DataArray(is_best.all(axis=0), dims=("lead_months", "season", "region"))
