@@ -1,7 +1,7 @@
 """The bias and spread of a forecast, from the errors that were known when it was made.
 
-Errors in training give the spread by location, lead and time of year. The moving normal's errors in real time then say how
-the recent past has differed, by season: in level, which is the bias, and in variance.
+Errors in training give the spread by location, lead and time of year. The moving normal's errors in real time then say
+how the recent past has differed, by season: in level, which is the bias, and in variance.
 """
 
 from dataclasses import dataclass
@@ -22,15 +22,17 @@ _MEMORY_MONTHS = 48
 _COMMON_MEMORY_MONTHS = 240
 _COMMON_PRIOR_YEARS = 5
 """The common bias is as if this many more years had shown none."""
+_HALF_KEPT_AT = 2
+"""The signal-to-noise ratio at which half of a cell's own bias is kept."""
 _MONTHS_PER_SAMPLE = 3
 """Errors in successive months are alike, so it takes about this many to make an independent one."""
-_SPREAD_PRIOR_YEARS = 2
+_SPREAD_PRIOR_YEARS = 0.5
 _SPREAD_FROM_NEIGHBOURS = 0.7
 _ADJACENT_MONTHS = circulant(np.array([2, 1, *9 * [0], 1], np.float32)) / 4
 """Relative variance peaks sharply in winter, so it is smoothed over no more than a month on either side."""
 _MOST_RATIO = 10
 """So that one wild cell cannot rule its neighbours' forecasts."""
-_WIDENING_LIMITS = (0.8, 3.0)
+_WIDENING_LIMITS = (0.9, 3.0)
 """A calm decade is no promise of calm, so the variance may grow further than it may shrink."""
 
 
@@ -87,7 +89,7 @@ class RealTimeErrors:
         """What the normal has fallen short by, as a share of it: `(origin, calendar month, cell)`.
 
         One part is common to all cells and months, and so is well measured. The rest is a cell's own in that season.
-        It keeps F / (F + 2) of its size, where F is its square over its sampling variance among the cells nearby.
+        It is shrunk by its signal-to-noise ratio: its square over its sampling variance, among the cells nearby.
         """
         error, forecast = self.error[:, self.observations.cells], self.forecast[:, self.observations.cells]
         weights = self._weights(origins, _COMMON_MEMORY_MONTHS).sum(axis=1)
@@ -100,7 +102,7 @@ class RealTimeErrors:
         own = np.clip(np.tensordot(weights, error, axes=1) / size, -1, 1) - common.astype(np.float32)
         noise = _MONTHS_PER_SAMPLE * np.tensordot(weights**2, error**2, axes=1) / size**2
         signal_to_noise = self.nearby.mean(np.minimum(own**2 / (noise + 1e-12), _MOST_RATIO))
-        return common + own * signal_to_noise / (signal_to_noise + 2)
+        return common + own * signal_to_noise / (signal_to_noise + _HALF_KEPT_AT)
 
     def widening(self, origins: np.ndarray, expected: np.ndarray, span: int) -> np.ndarray:
         """The recent relative variance of means of `span` months over that `expected` from training, shrunk to 1.
@@ -116,8 +118,7 @@ class RealTimeErrors:
         # A few years of one place say little of its variance, and a change in the data or the climate is widespread.
         around = self.observations.with_regions(self.nearby.mean(own[..., self.observations.cells]))
         ratio = (1 - _SPREAD_FROM_NEIGHBOURS) * own + _SPREAD_FROM_NEIGHBOURS * around
-        total, count = _ADJACENT_MONTHS @ (years * ratio), _ADJACENT_MONTHS @ years
-        return np.clip((total + _SPREAD_PRIOR_YEARS) / (count + _SPREAD_PRIOR_YEARS), *_WIDENING_LIMITS)
+        return np.clip((years * ratio + _SPREAD_PRIOR_YEARS) / (years + _SPREAD_PRIOR_YEARS), *_WIDENING_LIMITS)
 
     def _weights(self, origins: np.ndarray, memory_months: float) -> np.ndarray:
         """`(origin, calendar month, time)`: the errors of that month that were known, the recent ones most."""
