@@ -2,6 +2,7 @@
 
 from firehorizon.warehouse.catalog.columns import SEASONS
 from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, LARGE_FIRES
+from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_COVERAGE
 from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
 from firehorizon.warehouse.catalog.vpd import VPD_FORECAST, VPD_SKILL
 from firehorizon.warehouse.catalog.vpd_marts import (
@@ -43,8 +44,8 @@ def build_mart_vpd_outlook(run: Run) -> Outputs:
 @step(
     "vpd",
     "marts",
-    reads=[VPD_SIMILAR_YEARS],
-    may_read=[LARGE_FIRES, FIRE_PERIODS, FIRE_REGIONS],
+    reads=[VPD_SIMILAR_YEARS, VPD_REGIONS],
+    may_read=[LARGE_FIRES, FIRE_PERIODS, FIRE_REGIONS, FIRE_RECORD_COVERAGE],
     writes=[MART_SIMILAR_YEARS],
 )
 def build_mart_similar_years(run: Run) -> Outputs:

@@ -1,11 +1,19 @@
 -- The fires that followed each similar year, beside the mean of the same months in every year that is mapped whole.
-WITH spans AS (
+WITH shared AS (
+    SELECT region
+    FROM vpd_regions AS vpd
+    JOIN fire_regions AS fire USING (region)
+    JOIN fire_record_coverage USING (region)
+    WHERE fire.is_included AND is_recorded AND abs(fire.area_km2 - vpd.area_km2) <= 0.05 * vpd.area_km2
+),
+
+spans AS (
     SELECT
         region,
         (first_month + to_years(shift))::DATE AS first_month,
         (last_month + to_years(shift))::DATE AS last_month
     FROM vpd_similar_years, range(-300, 300) AS years (shift)
-    WHERE rank = 1 AND region IN (SELECT region FROM fire_regions WHERE is_included)
+    WHERE rank = 1 AND region IN (FROM shared)
 ),
 
 burned AS (

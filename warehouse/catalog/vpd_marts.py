@@ -81,7 +81,7 @@ MART_VPD_MONTHLY_OUTLOOK = Table(
     purpose="decision",
 )
 
-_UNKNOWN = "Null if no fire region has this name, or the fire record lacks some of those months."
+_UNKNOWN = "Null if no fire region has this name and area, or the fire record lacks some of those months."
 _FIRES = Column("large_fires", "INTEGER", f"Large fires that started in those months. {_UNKNOWN}", low=0, nullable=True)
 _AREA = Column("burned_area_ha", "DOUBLE", "Their area.", "ha", low=0, nullable=True)
 MART_SIMILAR_YEARS = Table(

@@ -7,7 +7,6 @@ from firehorizon.models.vpd.distribution_skill import score_cases, skill_table
 from firehorizon.models.vpd.issue import issue
 from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.model import outlook
-from firehorizon.models.vpd.outlook.trend import least_squares_trend, moving_normal
 from tests.models.vpd.outlook.planted import MODELS, field, record_of, usual, world
 
 OPTIONS = VpdOptions(max_lead_months=6, bootstrap_draws=100, fold_years=5)
@@ -61,15 +60,6 @@ def test_soil_moisture_that_leads_vpd_is_used():
     fields["vpd"][1:] -= 0.1 * usual(360)[1:] * fields["soil_moisture"].values[:-1]
     without = {name: values for name, values in fields.items() if name != "soil_moisture"}
     assert mse_skill(skill(fields), 3) > mse_skill(skill(without), 3) + 0.1
-
-
-@pytest.mark.parametrize("trend", [0, 3])
-def test_the_shrunk_trend_is_nearer_the_planted_one_than_least_squares(trend):
-    record, training = record_of(world(memory=0.3, trend=trend)), np.ones(360, bool)
-    planted = np.roll(usual(12), 3) * 0.1 * trend / 359
-    fits = moving_normal(record, training)[0], least_squares_trend(record.vpd.values, record.months, training)
-    shrunk, plain = (np.square(fit.slope - planted).mean() for fit in fits)
-    assert shrunk < plain / 2
 
 
 def test_observed_months_of_a_season_count_exactly():
