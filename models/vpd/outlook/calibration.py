@@ -20,10 +20,10 @@ _FIRST_FIT_YEARS = 8
 _MEMORY_MONTHS = 48
 """The weight of an error falls by e in this time."""
 _COMMON_MEMORY_MONTHS = 240
-_COMMON_PRIOR_YEARS = 5
+_COMMON_PRIOR_YEARS = 10
 """The common bias is as if this many more years had shown none."""
-_HALF_KEPT_AT = 2
-"""The signal-to-noise ratio at which half of a cell's own bias is kept."""
+_LEAST_SIGNAL_TO_NOISE = 1.5
+"""Chance gives about 1. Up to this, a cell has no bias of its own."""
 _MONTHS_PER_SAMPLE = 3
 """Errors in successive months are alike, so it takes about this many to make an independent one."""
 _SPREAD_PRIOR_YEARS = 0.5
@@ -102,7 +102,7 @@ class RealTimeErrors:
         own = np.clip(np.tensordot(weights, error, axes=1) / size, -1, 1) - common.astype(np.float32)
         noise = _MONTHS_PER_SAMPLE * np.tensordot(weights**2, error**2, axes=1) / size**2
         signal_to_noise = self.nearby.mean(np.minimum(own**2 / (noise + 1e-12), _MOST_RATIO))
-        return common + own * signal_to_noise / (signal_to_noise + _HALF_KEPT_AT)
+        return common + own * (1 - _LEAST_SIGNAL_TO_NOISE / np.maximum(signal_to_noise, _LEAST_SIGNAL_TO_NOISE))
 
     def widening(self, origins: np.ndarray, expected: np.ndarray, span: int) -> np.ndarray:
         """The recent relative variance of means of `span` months over that `expected` from training, shrunk to 1.

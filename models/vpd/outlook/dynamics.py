@@ -13,13 +13,13 @@ from firehorizon.models.vpd.outlook.predictors import WAVES, Departures, Predict
 
 # Ridge penalties, in months of data: the longer the record, the less they count.
 _LOCAL_PENALTY = 24 * np.array([1, 2, 2])
-_OCEAN_PENALTY = 120
+_OCEAN_PENALTY = 300
 _LIM_PENALTY = 0.005
 """As a share of each component's variance."""
-_SEASON_WEIGHTS = 1 + 0.9 * np.cos(2 * np.pi / 12 * np.subtract.outer(np.arange(12), np.arange(12)))
+_SEASON_WEIGHTS = 1 + 0.7 * np.cos(2 * np.pi / 12 * np.subtract.outer(np.arange(12), np.arange(12)))
 """How much the steps from each calendar month count in the LIM's operator for each calendar month."""
-_GAIN = {12: 1.15, 18: 0.5}
-"""By month ahead. Penalties, smoothing and averaging damp the first year's forecast; later it is mostly noise."""
+_TAPER = {12: 1.0, 18: 0.5}
+"""The share of the forecast that is kept, by month ahead. Beyond a year it is mostly noise."""
 
 
 class Dynamics:
@@ -48,7 +48,7 @@ class Dynamics:
         ahead = np.arange(1, self.horizon + 1, dtype=np.float32)[:, None]
         share = np.minimum(ahead / 6, 0.5)
         forecast += np.tensordot(share * (lim_pcs - self.lim_share * regressed_pcs), self.patterns, axes=1)
-        forecast *= np.interp(ahead, list(_GAIN), list(_GAIN.values())).astype(np.float32)
+        forecast *= np.interp(ahead, list(_TAPER), list(_TAPER.values())).astype(np.float32)
         return forecast
 
 

@@ -6,7 +6,7 @@ import pytest
 from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.explain import monthly_forecast, seasonal_drivers, similar_years
 from firehorizon.models.vpd.outlook.model import OutlookFit
-from tests.models.vpd.outlook.planted import field, record_of, usual, world
+from tests.models.vpd.outlook.planted import field, record_of, red_noise, usual, world
 
 OPTIONS = VpdOptions(max_lead_months=6)
 PARTS = ["trend_hpa", "ocean_hpa", "soil_hpa", "recent_hpa"]
@@ -26,11 +26,10 @@ def planted(driver):
         fields["soil_moisture"][-1] = -3
         fields["vpd"][1:] -= 0.1 * usual(480)[1:] * fields["soil_moisture"].values[:-1]
     elif driver == "ocean_hpa":
-        index = world(years=40, seed=1)["sst"].values[:, :1]
-        index = (index - index.mean()) / index.std()
+        index = red_noise(np.random.default_rng(1), (480, 1), 0.9)
         index[-4:] = 3
         fields["sst"] = field(20 + index + 0.1 * np.random.default_rng(0).normal(size=(480, 6)))
-        fields["vpd"][3:] += 0.04 * usual(480)[3:] * index[:-3]
+        fields["vpd"][3:] += 0.08 * usual(480)[3:] * index[:-3]
     return fields
 
 
@@ -65,9 +64,9 @@ def test_a_year_that_is_repeated_is_the_most_similar():
     fields, then = world(ocean=0.5), 360 - 12 * 11
     for values in fields.values():
         values[-36:] = values.values[then - 36 : then]
-    closest = similar_years(fitted(fields)).sel(rank=1)
-    assert (closest["similar_month"] == fields["vpd"]["month"].values[then - 1]).all()
-    assert closest["vpd_hpa"].sel(region="first") == pytest.approx(fields["vpd"][then : then + 6, 0].mean())
+    closest = similar_years(fitted(fields)).sel(rank=1, region="all")
+    assert closest["similar_month"] == fields["vpd"]["month"].values[then - 1]
+    assert closest["vpd_hpa"] == pytest.approx(fields["vpd"].values[then : then + 6].mean())
 
 
 def test_the_nino_index_is_that_of_the_last_three_months():

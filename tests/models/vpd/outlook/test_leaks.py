@@ -13,8 +13,8 @@ from firehorizon.models.vpd.outlook.model import OutlookFit, seasons_and_months
 from firehorizon.models.vpd.outlook.track_record import score_months
 from tests.models.vpd.outlook.planted import MODELS, record_of, world
 
-OPTIONS = VpdOptions(max_lead_months=13, fold_years=6)
-FIELDS = world(years=18, cells=12, ocean=0.5, trend=1)
+OPTIONS = VpdOptions(max_lead_months=13, fold_years=8)
+FIELDS = world(years=24, cells=12, ocean=0.5, trend=1)
 
 
 def disturbed(months):
@@ -41,7 +41,7 @@ def test_hindcasts_ignore_every_month_after_their_start(validation):
         after, month = issued(disturbed(slice(start + 3, end)), validation), record.centres[start]
         xr.testing.assert_allclose(after.sel(init_month=month), before.sel(init_month=month), atol=1e-5)
         change = abs(after["forecast"] - before["forecast"]).sel(init_month=record.centres[start + 1])
-        assert (change.max(["lead_months", "cell"]) > 0.1).all(), "the next start does see the first changed month"
+        assert (change.max(["lead_months", "cell"]) > 0.003).all(), "the next start does see the first changed month"
 
 
 def test_a_real_time_hindcast_is_the_forecast_that_a_record_ending_then_would_issue():

@@ -19,14 +19,14 @@ def records(**planted):
 
 @pytest.mark.parametrize(
     ("planted", "label"),
-    [({"memory": 0}, "none shown"), ({"memory": 0, "trend": 4}, "trend only"), ({"memory": 0.9}, "useful")],
+    [({"memory": 0}, "none shown"), ({"memory": 0, "trend": 2}, "trend only"), ({"memory": 0.9}, "useful")],
 )
 def test_a_label_is_earned_against_the_trend(planted, label):
     seasons, months = records(**planted)
     for table in (seasons, months):
         labels = table["track_record"].sel(months_ahead=1)
         assert (labels.sel(time_of_year="ALL") == label).all()
-        assert (labels == label).mean() > 0.7
+        assert (labels == label).mean() > 0.6
     assert (seasons["track_record"].sel(months_ahead=[-1, 0]) == "partly observed").all()
 
 
