@@ -8,7 +8,7 @@ from firehorizon.warehouse.catalog.fire_inputs import FIRE_PERIODS, LARGE_FIRES
 from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_COVERAGE
 from firehorizon.warehouse.catalog.staged import FIRE_REGIONS, VPD_REGIONS
 from firehorizon.warehouse.catalog.vpd_outlook import VPD_SIMILAR_YEARS
-from tests.support import build
+from tests.support import REAL_DATA, build, needs_real_data
 
 
 def test_the_outlook_and_its_baselines_verify_against_the_anomalies_of_the_lim(demo):
@@ -149,3 +149,23 @@ def test_the_coverage_check_finds_one_narrow_season(winter, seasons):
     rows = rows.with_columns(coverage_high=pl.col("coverage") + 0.2, **{k: pl.lit(v) for k, v in labels.items()})
     found = queries.select(queries.text("checks/vpd_outlook_skill__coverage"), {}, {"vpd_outlook_skill": rows}, {})
     assert set(found["season"]) == seasons
+
+
+@pytest.mark.slow
+@needs_real_data
+def test_in_real_time_the_outlook_adds_to_the_pooled_trend(tmp_path):
+    """The figures of the skill page, to their last digit but one."""
+    half = (REAL_DATA / "outlook.toml").read_text().split("[vpd.region_groups]")[0]
+    settings = tmp_path / "vpd.toml"
+    settings.write_text(half.replace('"vpd/', f'"{REAL_DATA.as_posix()}/vpd/') + 'validations = ["real_time"]\n')
+    tables = build(settings, tmp_path / "work", "vpd_hindcast")
+    error = (pl.col("anomaly_hpa") - pl.col("observed_anomaly_hpa")) ** 2
+    errors = tables["vpd_hindcast"].group_by("model", "lead_months").agg(error=error.sum())
+    errors = errors.pivot("model", index="lead_months").sort("lead_months")
+    skill = (1 - errors["outlook"] / errors["pooled_trend"]).to_numpy()
+    assert skill[[2, 5, 11]] == pytest.approx([0.24, 0.11, 0.015], abs=0.01)
+    assert skill.min() > -0.01
+    scores = tables["vpd_outlook_skill"].filter(pl.col("lead_months").is_between(3, 12), model="outlook")
+    scores = scores.filter(scale="regional_mean", season="ALL")
+    assert 0.77 < scores["coverage"].mean() < 0.83
+    assert 0.07 < scores["above_p90_share"].mean() < 0.13

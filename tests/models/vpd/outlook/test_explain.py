@@ -27,7 +27,7 @@ def planted(driver):
         fields["vpd"][1:] -= 0.1 * usual(480)[1:] * fields["soil_moisture"].values[:-1]
     elif driver == "ocean_hpa":
         index = red_noise(np.random.default_rng(1), (480, 1), 0.9)
-        index[-4:] = 3
+        index[-60:], index[-3:] = 0, 3  # Its pull has not yet shown in VPD.
         fields["sst"] = field(20 + index + 0.1 * np.random.default_rng(0).normal(size=(480, 6)))
         fields["vpd"][3:] += 0.08 * usual(480)[3:] * index[:-3]
     return fields
