@@ -1,30 +1,35 @@
-"""The few lines that end a run."""
+"""The few lines that end a run: the briefing's opening, and the areas that stand out in the first coming month."""
 
-import duckdb
+import textwrap
 
-from firehorizon.orchestration.printing import opened, print_table
-from firehorizon.warehouse import queries
+from firehorizon.orchestration.printing import opened
 from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.report import overview, story
+from firehorizon.warehouse.report.tables import Tables
 
-_SECTIONS = {
-    "mart_vpd_outlook": "Dryness of the air (VPD) in the first unobserved season:",
-    "mart_fire_projection": "Months a decade with a very large fire, past and projected (largest changes):",
-}
+_MOST_AREAS = 5
 
 
 def print_summary(folder: Folder, seconds: float) -> None:
     with opened(folder.root) as db:
-        tables = dict(db.execute("SELECT table_name, is_synthetic FROM meta_tables").fetchall())
-        origin = "SYNTHETIC DATA. " if any(tables.values()) else ""
-        for table, heading in _SECTIONS.items():
-            if table in tables:
-                print(f"\n{origin}{heading}", flush=True)
-                print_table(db.sql(queries.text(f"summary/{table}")))
-        _print_warnings(db)
-    print(f"Published {len(tables)} tables in {folder.root} ({seconds:.1f} s):")
+        tables = Tables(db)
+        print(f"\n{story.issue(tables)}")
+        for topic, text in story.notices(tables):
+            _print(f"{topic.upper()}. {text}")
+        for topic, text in story.headlines(tables):
+            _print(f"{topic}. {text}", before="\n")
+            if half := {"Dryness": "vpd", "Fire": "fire"}.get(topic):
+                for name, outlook in overview.first_month(tables, half)[:_MOST_AREAS]:
+                    _print(f"  - {name}: {outlook}")
+        print()
+        for row in tables.rows("meta_checks", "WHERE NOT is_passed"):
+            _print(f"{row['description']} (See {row['table_name']}.)")
+        published = tables.rows("meta_tables", columns="table_name")
+    print(f"Published {len(published)} tables in {folder.root} ({seconds:.1f} s):")
     print("  firehorizon.duckdb  parquet/  report.html  datapackage.json  exports/")
 
 
-def _print_warnings(db: duckdb.DuckDBPyConnection) -> None:
-    for table, reason in db.execute("SELECT table_name, description FROM meta_checks WHERE NOT is_passed").fetchall():
-        print(f"{reason} (See {table}.)")
+def _print(text: str, before: str = "") -> None:
+    """Wrapped, and with no character of an area's name that a terminal would obey."""
+    plain = "".join(character if character.isprintable() else " " for character in text)
+    print(before + textwrap.fill(plain, 118, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False))

@@ -1,5 +1,6 @@
 """Headless Chromium that can reach nothing but this machine."""
 
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -18,8 +19,9 @@ def new_page(width=1400):
         browser.close()
 
 
-def render_report(path, width=390):
-    """Open the report as on a phone, check that it is self-contained and fits, and return its text."""
+@contextmanager
+def opened_report(path, width):
+    """The briefing in a window this wide. It must stay silent, and ask for no other file."""
     problems = []
     with new_page(width) as page:
         page.on("console", lambda message: problems.append(message.text))
@@ -27,7 +29,27 @@ def render_report(path, width=390):
         page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda request: request.is_navigation_request() or problems.append(request.url))
         page.goto(path.as_uri())
-        assert not problems
-        assert page.evaluate("document.images.length > 3 && [...document.images].every(i => i.naturalWidth && i.alt)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        return page.inner_text("body")
+        yield page
+    assert not problems
+
+
+def shown(page):
+    """The text of the present view, which must fit the window and have all its figures drawn."""
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    assert page.locator(".canvas:visible").count() == page.locator(".canvas:visible:has(svg)").count()
+    text = page.inner_text("body")
+    assert not re.search(r"\b(None|NaN|nan|undefined|null)\b(?! shown)", text)
+    return text
+
+
+def visit(page, link):
+    """Follow a link within the briefing, and return the view's text."""
+    page.evaluate("link => new Promise(done => { onhashchange = done; location.hash = link; }).then(() => 0)", link)
+    return shown(page)
+
+
+def render_report(path, width=390):
+    """The text of every view of the briefing, as on a phone."""
+    with opened_report(path, width) as page:
+        links = page.eval_on_selector_all("#results a", "links => links.map(link => link.hash)")
+        return "\n".join([shown(page), *(visit(page, link) for link in [*links, "#papers", "#sources"])])

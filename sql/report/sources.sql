@@ -5,7 +5,8 @@ SELECT
     count(*) AS files,
     CAST(sum(bytes) AS BIGINT) AS bytes,
     citation,
-    licence
+    licence,
+    min(stale_reason) AS stale_reason
 FROM meta_sources
 GROUP BY input, source, citation, licence
 ORDER BY input, name

@@ -1,37 +1,48 @@
-"""The published tables, as the report reads them."""
+"""The published tables, as the briefing and the terminal's summary read them."""
 
-from datetime import date
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import duckdb
-import polars as pl
-from matplotlib.axes import Axes
 
 from firehorizon.warehouse import queries
-from firehorizon.warehouse.report.drawing import Panel, finish
+
+type Row = dict[str, Any]
+
+# Kept from an earlier run, these would pass for part of this month's issue. They then count as absent.
+_DATED = {"mart_fire_season", "mart_similar_years", "mart_vpd_monthly_outlook", "mart_vpd_outlook", "vpd_forecast_grid"}
 
 
 class Tables:
+    """A database in which any table may be absent."""
+
     def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
         self.db = db
-        self.meta = self.sql("FROM meta_tables")
-        self.is_synthetic = bool(self.meta["is_synthetic"].any())
+        self.names = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
+        self.names -= _DATED & {row["table_name"] for row in self.rows("meta_tables", "WHERE is_stale", "table_name")}
 
-    def __contains__(self, name: str) -> bool:
-        """Whether the table is there and has rows."""
-        return not self.meta.filter(pl.col("row_count") > 0, table_name=name).is_empty()
+    def has(self, *names: str) -> bool:
+        """Whether all these tables are there."""
+        return self.names.issuperset(names)
 
-    def sql(self, query: str, **parameters: Any) -> pl.DataFrame:
-        return self.db.sql(query, params=parameters).pl()
+    def sql(self, query: str, **parameters: Any) -> list[Row]:
+        result = self.db.execute(query, parameters)
+        columns = [column[0] for column in result.description]
+        return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
 
-    def named(self, name: str) -> pl.DataFrame:
-        """The result of `sql/report/<name>.sql`."""
-        return self.sql(queries.text(f"report/{name}"))
+    def rows(self, table: str, clauses: str = "", columns: str = "*", **parameters: Any) -> list[Row]:
+        """Rows of one table, or none if it is absent. `clauses` is SQL such as `WHERE ... ORDER BY ...`."""
+        return self.sql(f"SELECT {columns} FROM {table} {clauses}", **parameters) if self.has(table) else []
 
-    def panel(self, axes: Axes, caption: str, illustrates: str | None = None) -> Panel:
-        return finish(axes, caption, self.is_synthetic, illustrates)
+    def named(self, name: str, *needs: str) -> list[Row]:
+        """The result of `sql/<name>.sql`, or no rows if a table that it needs is absent."""
+        return self.sql(queries.text(name)) if self.has(*needs) else []
 
 
-def span(first: date, last: date) -> str:
-    """Such as `Dec 2019 to Feb 2020`."""
-    return f"{first:%b} to {last:%b %Y}" if first.year == last.year else f"{first:%b %Y} to {last:%b %Y}"
+def grouped(rows: Iterable[Row], *keys: str) -> dict[Any, list[Row]]:
+    """Rows by the value of one column, or by the tuple of several, in their own order."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row[keys[0]] if len(keys) == 1 else tuple(row[key] for key in keys)].append(row)
+    return groups
