@@ -6,6 +6,7 @@ from firehorizon.models.vpd.eofs import SETTING
 from firehorizon.models.vpd.hindcast import make_folds
 from firehorizon.models.vpd.issue import issue
 from firehorizon.models.vpd.lim.opportunities import opportunities
+from firehorizon.models.vpd.lim.pair import fit_pair
 from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.ensemble import ensemble
@@ -34,6 +35,8 @@ def forecast_vpd(run: Run) -> Outputs:
     issued = {
         name: issue(observations, model(observations, latest, options), options) for name, model in MODELS.items()
     }
+    if (lag := min(lim.lag for lim in fit_pair(observations, latest, options).by_name.values())) < options.lag_months:
+        run.say(f"No LIM of this record is valid at `vpd.lag_months` = {options.lag_months}, so the lag is {lag}.")
     # The latest start is ranked as `vpd_sfo` ranks it: in the last fold of the first validation.
     last_fold = make_folds(observations.centres, options.validations[0], options)[-1]
     is_sfo = opportunities(observations, last_fold, options)["is_sfo"].variable[-1]

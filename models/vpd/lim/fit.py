@@ -47,21 +47,18 @@ def fit_state(fields: Sequence[Field], baseline: Baseline, options: LimOptions) 
 
 
 def fit_lim(state: State, training: np.ndarray, lag: int) -> Lim:
-    """The valid LIM that keeps the most variance.
-
-    One unlucky fold should not stop the run, so a fold with no valid LIM tries a shorter lag. The whole record may not.
-    """
+    """The valid LIM that keeps the most variance. A short record may have none, and then tries a shorter lag."""
     covariance, lagged = lag_covariances(state.pcs, training, lag)
     for kept in _truncations(state):
         block = np.ix_(kept, kept)
         if operator := fit_operator(covariance[block], lagged[block], lag):
             return Lim(state.take(kept), operator, training, lag, state)
-    if lag > 1 and not training.all():
+    if lag > 1:
         return fit_lim(state, training, lag - 1)
     raise InputError(
-        f"No choice of EOFs gives a valid linear inverse model at `vpd.lag_months` = {lag}: each has a mode that "
-        "grows, or that changes sign within the lag. Lower `vpd.lag_months` if the anomalies have less memory than "
-        "that, and check that `vpd.sst` and `vpd.atmosphere` are different fields, with no jump between files."
+        "No choice of EOFs gives a valid linear inverse model at any lag up to `vpd.lag_months`: each has a mode that "
+        "grows, or that changes sign within the lag. Check that `vpd.sst` and `vpd.atmosphere` are different fields, "
+        "with no jump between files."
     )
 
 

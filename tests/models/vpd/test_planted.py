@@ -130,7 +130,7 @@ def test_an_invalid_mode_is_dropped_or_refused(invalid):
     fit = fit_lim(state_of(pcs, ["sst", "sst", "vpd", "vpd", "vpd"]), training, 3)
     assert fit.state.eof.tolist() == [1, 2, 1, 2]
     with pytest.raises(InputError, match=r"vpd\.lag_months"):
-        fit_lim(state_of(pcs[:, [0, 4]], ["sst", "vpd"]), training, 3)
+        fit_lim(state_of(pcs[:, [4, 4]], ["sst", "vpd"]), training, 3)
 
 
 def test_the_noise_check_passes_linear_systems_with_quick_modes_and_fails_a_running_mean():
@@ -147,10 +147,11 @@ def test_the_noise_check_passes_linear_systems_with_quick_modes_and_fails_a_runn
     assert negative_pct(np.c_[slow, lfilter(np.ones(6) / 6, 1, slow, axis=0)])[1] > 5
 
 
-def test_a_fold_with_no_valid_fit_takes_a_shorter_lag():
+@pytest.mark.parametrize("first", [0, 48])
+def test_a_record_or_fold_with_no_valid_fit_takes_a_shorter_lag(first):
     noise = np.random.default_rng(0).normal(size=605)
     pcs = np.column_stack([simulate(600)[:, 0], np.convolve(noise, [1, 1, 1, -0.2, -0.2, -0.2], "valid")])
-    assert fit_lim(state_of(pcs, ["sst", "vpd"]), np.arange(600) > 48, 3).lag == 2
+    assert fit_lim(state_of(pcs, ["sst", "vpd"]), np.arange(600) >= first, 3).lag == 2
 
 
 def test_the_state_is_capped_by_rank_and_by_the_length_of_the_record():
