@@ -34,7 +34,7 @@ def forecast_ahead(fit: Fit, weather: xr.Dataset, starts: int = 1) -> Forecast:
     """
     calendar, regions = calendar_of(weather), len(fit.regions)
     first = len(calendar) - starts
-    months = (weather["month"].values.astype("datetime64[M]")[first:, None] + LEADS).ravel()
+    months = (weather["month"].values.astype("datetime64[M]")[first:, None] + LEADS.astype("timedelta64[M]")).ravel()
     if not fit.normals.names:
         return Forecast(fit, months, np.empty((regions, len(months), 0)), np.zeros((regions, len(months))))
 

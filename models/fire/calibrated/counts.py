@@ -77,7 +77,7 @@ class Scatter:
 
 def fit_scatter(counts: np.ndarray, log_mean: np.ndarray, wetness: np.ndarray) -> tuple[Scatter, np.ndarray]:
     """The most probable scatter of `(region, month)` counts, and the expected shock z - s²/2 given each count."""
-    nodes, weights = normal_nodes(7)
+    nodes, weights = normal_nodes(11)
     z, wet = nodes[:, None, None], wetness[:, None]
     burned = counts > 0
     centre, width = _SCATTER_PRIOR

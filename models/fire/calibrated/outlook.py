@@ -15,6 +15,7 @@ from firehorizon.models.parallel import thread_map
 from firehorizon.models.verification.binary import Verifier
 
 _FEWEST_MONTHS = 60
+_MONTH = np.timedelta64(1, "M")
 _BY_START = ("region", "init_month", "lead_months")
 _USUAL = {"fires_expected": "usual_fires", "area_expected_ha": "usual_area_ha"} | {
     f"p_{event}": f"usual_p_{event}" for event in EVENTS
@@ -24,7 +25,7 @@ _USUAL = {"fires_expected": "usual_fires", "area_expected_ha": "usual_area_ha"} 
 def known_record(record: xr.Dataset, weather: xr.Dataset) -> xr.Dataset:
     """The years of `record` that had ended by the last month of `weather`."""
     months = weather["month"].values.astype("datetime64[M]")
-    known = record.isel(month=years_of(record) < (months[-1] + 1).item().year if len(months) else [])
+    known = record.isel(month=years_of(record) < (months[-1] + _MONTH).item().year if len(months) else [])
     if known.sizes["month"] < _FEWEST_MONTHS:
         raise TooLittleData(
             f"The fire outlook needs {_FEWEST_MONTHS} months of `fire.fires` and `fire.weather` before it starts, and "
@@ -93,7 +94,7 @@ def past_outlooks(
 def outlook_skill(outlooks: xr.Dataset, verifier: Verifier) -> xr.Dataset:
     """Scores by event, region and lead. The bootstrap resamples the years that were forecast."""
     valid = outlooks["valid_month"].values.astype("datetime64[M]")
-    months = np.arange(valid.min(), valid.max() + 1)
+    months = np.arange(valid.min(), valid.max() + _MONTH)
 
     def by_valid_month(prefix: str) -> xr.DataArray:
         values = np.full((len(EVENTS), outlooks.sizes["region"], len(months), len(LEADS)), np.nan)
