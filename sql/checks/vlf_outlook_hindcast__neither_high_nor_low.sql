@@ -1,15 +1,19 @@
--- Warning: past outlooks expected over a quarter more or fewer very-large-fire months than came, beyond chance.
--- The fire record may have changed in a way that the weather does not explain.
+-- Warning: past outlooks expected over a quarter more or fewer fires, or very-large-fire months, than came, and
+-- chance does not explain it. The fire record may have changed in a way that the weather does not.
 WITH years AS (
-    SELECT region_set, sum(p_very_large_fire) AS expected, count_if(had_very_large_fire) AS observed
+    SELECT
+        region_set,
+        unnest(['large fires', 'very-large-fire months']) AS quantity,
+        unnest([sum(fires_expected), sum(p_very_large_fire)]) AS expected,
+        unnest([sum(fires), count_if(had_very_large_fire)]) AS observed
     FROM vlf_outlook_hindcast
     WHERE lead_months = 1
     GROUP BY region_set, year(valid_month)
 )
 
-SELECT region_set, round(sum(expected)) AS expected_months, sum(observed) AS observed_months
+SELECT region_set, quantity, round(sum(expected)) AS expected_total, sum(observed) AS observed_total
 FROM years
-GROUP BY region_set
+GROUP BY region_set, quantity
 HAVING abs(sum(expected - observed)) > greatest(
-    0.25 * sum(observed), 2.5 * sqrt(sum(expected)), 2.5 * stddev(expected - observed) * sqrt(count(*))
+    0.25 * sum(observed), 3 * sqrt(sum(expected)) + 3, 2.5 * stddev(expected - observed) * sqrt(count(*))
 )

@@ -16,7 +16,7 @@ from firehorizon.warehouse.catalog.staged import FIRE_REGION_CELLS, FIRE_REGIONS
 from firehorizon.warehouse.checks import check_rules
 from tests.support import build
 
-# Fires fall evenly between 104°W and 96°W. Each region is a strip of that land: its set, and its western and eastern edge.
+# Fires fall evenly between 104°W and 96°W. Each region is a strip of that land, with its set and its two edges.
 STRIPS = {
     "west": ("halves", -104, -100),
     "east": ("halves", -100, -96),
@@ -27,7 +27,8 @@ STRIPS = {
 }
 KM2_A_DEGREE = 85 * 444
 MONTHS = pl.date_range(date(1982, 1, 1), date(2006, 12, 1), "1mo", eager=True).alias("month").to_frame()
-FILES = dict.fromkeys(["fires", "weather"], "unused") | {"regions": {"path": "unused", "name": "n"}}
+REGIONS = {"regions": {"path": "unused", "name": "n"}}
+FIRE, VPD = (dict.fromkeys(keys, "unused") | REGIONS for keys in (["fires", "weather"], ["sst", "atmosphere"]))
 
 
 def tables_of(work, *wanted, later_fires=1):
@@ -69,8 +70,10 @@ def tables_of(work, *wanted, later_fires=1):
         VPD_GRID: MONTHS[:-4].with_columns(lat=40, lon=-102, vpd_hpa=random.gamma(9, 1, len(MONTHS) - 4)),
         FIRE_REGION_CELLS: strips[:1].with_columns(lat=40, lon=-102, area_km2=1),
     }
-    fire = FILES | {"bootstrap_draws": 100, "outlook_refit_years": 5, "event_draws": 1000}
-    return build(Settings.model_validate({"fire": fire}, context={"folder": work}), work, *wanted, given=given)
+    fire = FIRE | {"bootstrap_draws": 100, "outlook_refit_years": 5, "event_draws": 1000}
+    return build(
+        Settings.model_validate({"fire": fire, "vpd": VPD}, context={"folder": work}), work, *wanted, given=given
+    )
 
 
 @pytest.fixture(scope="module")
@@ -102,7 +105,12 @@ def test_sets_that_cover_the_same_land_agree(tables):
 def test_only_a_set_of_several_regions_that_do_not_overlap_has_a_total(tables):
     mart = tables["mart_fire_outlook"]
     assert set(mart.filter(region="All regions")["region_set"]) == {"halves"}
-    parts = mart.filter(pl.col("region").is_in(["west", "east"])).group_by("lead_months").sum().sort("lead_months")
+    parts = (
+        mart.filter(pl.col("region").is_in(["west", "east"]))
+        .group_by("lead_months")
+        .agg(pl.sum("fires_expected"))
+        .sort("lead_months")
+    )
     assert_frame_equal(parts[["fires_expected"]], mart.filter(region="All regions")[["fires_expected"]])
 
 
