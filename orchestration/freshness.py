@@ -9,13 +9,13 @@ from firehorizon.models.errors import InputError
 from firehorizon.orchestration.settings import Settings
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.release.folder import Folder
+from firehorizon.warehouse.sources.download.options import PublicSource
 from firehorizon.warehouse.sources.inputs import locations
 from firehorizon.warehouse.sources.local import SYNTHETIC_MARKER, digest, find, remembered_sha256
-from firehorizon.warehouse.sources.options import Location
 from firehorizon.warehouse.version import release_version
 
 
-def input_locations(settings: Settings) -> dict[str, list[Location]]:
+def input_locations(settings: Settings) -> dict[str, list[str | PublicSource]]:
     """What each input setting names."""
     return {
         f"{half}.{setting}": locations(section, setting)

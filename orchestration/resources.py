@@ -23,10 +23,11 @@ from firehorizon.warehouse.task import Task
 class SettingsResource(dg.ConfigurableResource):
     """The settings and the output folder. A run holds that folder's lock, so runs take turns."""
 
-    file: str | None = Field(None, description="The settings file, read when the run starts.")
+    file: str | None = Field(default=None, description="The settings file, read when the run starts.")
     out: str = Field(description="The folder to publish in.")
     changes: dict[str, Any] = Field(
-        {}, description="Settings that replace those of the file, as in `{seed: 1, vpd: {max_lead_months: 12}}`."
+        default={},
+        description="Settings that replace those of the file, as in `{seed: 1, vpd: {max_lead_months: 12}}`.",
     )
 
     @classmethod

@@ -13,8 +13,9 @@ from firehorizon.orchestration.resources import SettingsResource
 _TAGS = {"firehorizon/launched_by": "command line"}
 
 
-@dg.logger(description="Prints nothing. The history keeps every event; the terminal would get a thousand lines.")
+@dg.logger
 def _silent(context: dg.InitLoggerContext) -> logging.Logger:
+    """Prints nothing. The history keeps every event; the terminal would get a thousand lines."""
     logger = logging.Logger("firehorizon", logging.CRITICAL)
     logger.addHandler(logging.NullHandler())
     return logger

@@ -60,7 +60,7 @@ def write_table(table: Table, pieces: Iterable[pl.DataFrame], path: Path, cache:
     last, row_count = pl.DataFrame(schema=schema(table)), 0
     found: dict[str, str] = {}
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        parts = []
+        parts: list[Path] = []
         for piece in pieces:
             found = faults(table, piece, last) | found
             last, row_count = piece.tail(1), row_count + len(piece)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import cast
 
 import polars as pl
 from threadpoolctl import threadpool_limits
@@ -128,7 +129,7 @@ class Task:
         lookup = regions if self.run.has(self._regions) else None
         if isinstance(rows, Iterator):
             with threadpool_limits(1):
-                yield from (conform(table, [piece], lookup) for piece in rows)
+                yield from (conform(table, [cast(Rows, piece)], lookup) for piece in rows)
         else:
             yield conform(table, list(rows) if isinstance(rows, Sequence) else [rows], lookup)
 

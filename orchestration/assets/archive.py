@@ -1,6 +1,6 @@
 """Adding the latest forecasts to the archives, and scoring all that can be scored by now."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import polars as pl
 
@@ -34,7 +34,7 @@ def _archive_step(archive: Archive) -> Step:
         ledger = ledger_of(run)
         take_in_releases(archive, ledger)
         checksums = pl.concat(run.read(table).unique("path")["sha256"] for table in files)
-        stamp = {
+        stamp: dict[str, str | date] = {
             "issued_on": datetime.now(UTC).date(),
             "inputs_sha256": digest(sorted(checksums)),
             "code_version": release_version(),

@@ -107,7 +107,7 @@ def test_one_asset_after_an_upstream_change_rewrites_only_what_gets_an_event(dem
     job = firehorizon.definitions(demo_copy.settings, demo_copy.out).resolve_job_def("build_warehouse")
     places = {"file": str(demo_copy.settings), "out": str(demo_copy.out)}
     launchpad = QUIET | {
-        "resources": {"firehorizon": {"config": places | {"changes": {"fire": {"large_fire_ha": 600}}}}}
+        "resources": {"firehorizon": {"config": places | {"changes": {"fire": {"fires_complete_through": 2019}}}}}
     }
 
     def materialize(name):
@@ -122,6 +122,7 @@ def test_one_asset_after_an_upstream_change_rewrites_only_what_gets_an_event(dem
 
     served = whole_release(demo_copy)
     assert materialize("vlf_outlook") == set()
+    assert materialize("fire_record_span") == {"fire_record_span"}
     assert {"large_fires", "fire_occurrence"} <= materialize("large_fires")
     assert "vlf_outlook" in materialize("vlf_outlook")
     with pytest.raises(firehorizon.InputError, match="not up to date"):

@@ -48,7 +48,7 @@ def test_a_file_gone_from_a_wildcard_stops_the_run_and_a_renamed_one_does_not(de
     before = whole_release(demo_copy)
     wind = next(demo_copy.settings.parent.glob("fire/*_met_vs.nc"))
     renamed = wind.rename(wind.with_stem("synthetic_met_wind"))
-    assert "gone" not in run(demo_copy).stdout
+    assert "gone since" not in run(demo_copy).stdout
     after = whole_release(demo_copy)
     renamed.unlink()
     error = run(demo_copy, fails=True).stderr

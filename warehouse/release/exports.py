@@ -53,8 +53,11 @@ def write_netcdf(paths: Mapping[str, Path], run: Provenance, folder: Path) -> No
     grid = evenly_spaced(grid)
     for column in fields:
         grid[column.name].attrs = {"long_name": column.meaning, "units": column.unit or "1"}
-    months = grid["time"].values.astype("datetime64[M]")
-    grid["time_bounds"] = (("time", "bound"), np.stack([months - 1, months + 2], axis=1).astype("datetime64[s]"))
+    months, one = grid["time"].values.astype("datetime64[M]"), np.timedelta64(1, "M")
+    grid["time_bounds"] = (
+        ("time", "bound"),
+        np.stack([months - one, months + 2 * one], axis=1).astype("datetime64[s]"),
+    )
     grid = grid.drop_vars("model").assign_coords(
         model_name=("model", grid["model"].values.astype(str), {"long_name": "Forecast model; act on `outlook`"}),
         lead_months=("time", rows["lead_months"].unique().sort().to_numpy(), {"long_name": "Lead in months"}),
