@@ -91,6 +91,8 @@ def _sheet_name(table: ExportedTable, number: int) -> str:
 
 def _write_contents(book: xlsxwriter.Workbook, selection: Selection, outlines: list[str]) -> None:
     sheet = book.add_worksheet("About")
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
     sheet.set_column(0, 0, 34)
     sheet.set_column(1, 1, 110, book.add_format({"text_wrap": True, "valign": "top"}))
     title = f"firehorizon: {SYNTHETIC}, not for decisions" if selection.is_synthetic else "firehorizon"
@@ -105,6 +107,7 @@ def _write_contents(book: xlsxwriter.Workbook, selection: Selection, outlines: l
     link = book.add_format({"font_color": "blue", "underline": True, "valign": "top"})
     for number, table in enumerate(selection.tables, start=1):
         row = len(lines) + 1 + number
+        sheet.set_row(row, 15 * (1 + len(table.comment) // 105))
         sheet.write_url(row, 0, f"internal:'{_sheet_name(table, number)}'!A1", link, table.name)
         sheet.write_string(row, 1, table.comment)
 
