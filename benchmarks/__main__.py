@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.harness import Row
 
-MODULES = ("posterior", "forest", "bootstrap", "hindcast", "regional_means")
+MODULES = ("fire_fit", "posterior", "forest", "bootstrap", "hindcast", "regional_means")
 TARGETS = {
     "fire_fit": 2,
     "posterior_nuts": 20,

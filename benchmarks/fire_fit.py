@@ -93,7 +93,7 @@ def measure() -> list[Row]:
         fit_intercept=False,
         solver="irls-ls",
         gradient_tol=1e-9,
-        step_size_tol=2 * AGREEMENT,
+        step_size_tol=0.002,
         check_input=False,
     )
     timings = race(

@@ -38,6 +38,13 @@ TENFOLD = {
     "climate models": replace(BASE, climate_models=10 * BASE.climate_models),
     "fires": replace(BASE, fire_multiple=10),
 }
+_BACKFILL = """
+import sys, dagster, firehorizon
+settings, out, first, last = sys.argv[1:]
+span = {"dagster/asset_partition_range_start": first, "dagster/asset_partition_range_end": last}
+job = firehorizon.definitions(settings, out).resolve_job_def("issue_months")
+job.execute_in_process(tags=span, instance=dagster.DagsterInstance.local_temp())
+"""
 
 app = typer.Typer(help=__doc__, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 Settings = Annotated[Path, typer.Argument(exists=True, help="A settings file that names local inputs.")]
@@ -111,16 +118,10 @@ def backfill(
 ) -> None:
     """One backfill against a replay of each of its months. Both start from a copy of a finished build."""
     span = [str(np.datetime64(last, "M") - back) for back in reversed(range(months))]
-    script = (
-        "import sys, dagster, firehorizon; settings, out, *span = sys.argv[1:];"
-        "tags = {'dagster/asset_partition_range_start': span[0], 'dagster/asset_partition_range_end': span[-1]};"
-        "job = firehorizon.definitions(settings, out).resolve_job_def('issue_months');"
-        "job.execute_in_process(tags=tags, instance=dagster.DagsterInstance.local_temp())"
-    )
     with _table() as folder:
         used_by(COMMAND, "run", settings, "--out", folder / "together")
         shutil.copytree(folder / "together", folder / "singly", symlinks=True)
-        together = used_by(sys.executable, "-c", script, settings, folder / "together", *span)
+        together = used_by(sys.executable, "-c", _BACKFILL, settings, folder / "together", span[0], span[-1])
         report(f"A backfill of {span[0]} to {span[-1]}", together)
         each = [used_by(COMMAND, "run", settings, "--as-of", month, "--out", folder / "singly") for month in span]
     singly = Usage(sum(u.wall_s for u in each), sum(u.cpu_s for u in each), max(u.peak_gb for u in each), {})

@@ -140,6 +140,21 @@ def grow(
 
 
 @njit(nogil=True, cache=True)
+def grow_trees(
+    x: np.ndarray, order: np.ndarray, y: np.ndarray, bags: np.ndarray, min_cases: int, n_log_n: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """`grow` for each of the `bags`: the numbers of nodes, and the three arrays as `(tree, node)`.
+
+    A tree takes microseconds, so threads that returned to Python after each would queue for its lock.
+    """
+    nodes, shape = np.empty(len(bags), np.int64), (len(bags), 2 * len(y) + 1)
+    predictor, threshold, high_child = np.zeros(shape, np.int32), np.zeros(shape, np.float32), np.zeros(shape, np.int32)
+    for tree, bag in enumerate(bags):
+        nodes[tree] = grow(x, order, y, bag, min_cases, n_log_n, predictor[tree], threshold[tree], high_child[tree])
+    return nodes, predictor, threshold, high_child
+
+
+@njit(nogil=True, cache=True)
 def read_leaves(
     x: np.ndarray,
     nodes: np.ndarray,

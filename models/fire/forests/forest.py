@@ -56,10 +56,7 @@ def grow_forest(x: np.ndarray, y: np.ndarray, bags: np.ndarray, options: ForestO
     order, labels = np.argsort(exact, axis=1, kind="stable"), y.astype(np.int64)
     counts = np.arange(bags.sum(axis=1).max() + 1)
     n_log_n = xlogy(counts, counts) / np.log(2)
-    shape = (len(bags), 2 * len(y) + 1)
-    arrays = np.zeros(shape, np.int32), np.zeros(shape, np.float32), np.zeros(shape, np.int32)
-    trees = zip(bags, *arrays, strict=True)
-    nodes = np.array([c45.grow(exact, order, labels, bag, options.min_leaf_cases, n_log_n, *t) for bag, *t in trees])
+    nodes, *arrays = c45.grow_trees(exact, order, labels, bags, options.min_leaf_cases, n_log_n)
     predictor, threshold, high_child = (array[:, : nodes.max()].copy() for array in arrays)
     forest = Forest(nodes, predictor, threshold, high_child, np.empty_like(threshold))
     overall, added = (y.sum() + 0.5) / (len(y) + 1), options.leaf_smoothing
