@@ -7,7 +7,9 @@ import polars as pl
 import shapely
 
 from firehorizon.orchestration.settings import Settings
+from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_COVERAGE, FIRE_RECORD_REGIONS, FIRE_RECORDS
+from firehorizon.warehouse.catalog.fire_risk import FIRE_PROJECTION
 from firehorizon.warehouse.catalog.staged import (
     CLIMATE_MONTHLY,
     FIRE_REGIONS,
@@ -36,17 +38,25 @@ def staged(warming=1.0):
     return {name: rows.with_columns(region_set=pl.lit("divisions")) for name, rows in frames.items()}
 
 
-def build_fire(work, *wanted, inputs=None, as_of=None, say=lambda message: None, **options):
-    """Build from `staged()`, with any of its frames replaced by those of `inputs`."""
+def build_fire(work, *wanted, inputs=None, as_of=None, calibrated=True, say=lambda message: None, **options):
+    """Build from `staged()`, with any of its frames replaced by those of `inputs`.
+
+    Without `calibrated`, the paper's tables are built without waiting for that model's projection.
+    """
     fires, weather, climate = (staged() | (inputs or {})).values()
-    place = {"area_km2": 1.0, "coverage_pct": 100.0, "lat": 0.0, "lon": 0.0, "geometry_wkt": pl.lit("")}
+    place = {"area_km2": 2e5, "coverage_pct": 100.0, "lat": 0.0, "lon": 0.0, "geometry_wkt": pl.lit("")}
     given = {
         FIRE_RECORDS: fires.unique("fire_id"),
         FIRE_RECORD_REGIONS: fires.with_columns(nth=1),
         FIRE_REGIONS: weather.unique("region").with_columns(is_group=False, is_included=True, **place),
         FIRE_RECORD_COVERAGE: weather.unique("region").with_columns(recorded_pct=100, is_recorded=True, overlap_pct=0),
         WEATHER_MONTHLY: weather,
-        CLIMATE_MONTHLY: climate,
     }
-    unread = {"fires": "-", "regions": {"path": "-", "name": "-"}, "weather": "-", "climate_models": "-"}
+    unread = {"fires": "-", "regions": {"path": "-", "name": "-"}, "weather": "-"}
+    if not calibrated:
+        given[replace(FIRE_PROJECTION, may_be_empty=True)] = pl.DataFrame()
+    if climate is None:
+        given[INPUT_FILES["fire", "regions"]] = pl.DataFrame()
+    else:
+        given[CLIMATE_MONTHLY], unread["climate_models"] = climate, "-"
     return build(Settings(as_of=as_of, fire=unread | QUICK | options), work, *wanted, given=given, say=say)

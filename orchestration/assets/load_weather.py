@@ -49,10 +49,10 @@ def load_weather(run: Run) -> Outputs:
 )
 def load_climate_models(run: Run) -> Outputs:
     """Reduces each climate model and scenario to regional monthly means."""
+    if run.read(INPUT_FILES["fire", "climate_models"]).is_empty():
+        raise TooLittleData("`fire.climate_models` is not set.")
     (files, context), named = open_input(run, "fire", "climate_models"), fire_regions(run)[0].named
     least_pct, table = run.options(FireRegionReading).min_coverage_pct, run.read(FIRE_REGIONS)
-    if not files:
-        raise TooLittleData("`fire.climate_models` is not set.")
     rows = weather.read_climate(files, named, table.filter("is_included")["region"].to_list(), least_pct, context)
     run.leave_out(context.left_out_rows())
     return {

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import polars as pl
 import pyogrio
@@ -13,12 +14,13 @@ from tests.support import REAL_DATA, Warehouse, firehorizon, needs_real_data
 KEY = ["model", "region", "scenario"]
 PROJECTION = "vlf_projection"
 IS_PAPER = pl.col("model").str.starts_with("pet")
+build_paper = partial(build_fire, calibrated=False)
 FIRST, SECOND = staged()["weather"]["region"].unique().sort()
 
 
 @pytest.fixture(scope="module")
 def tables(tmp_path_factory):
-    return build_fire(tmp_path_factory.mktemp("fire"), "vlf_simulated_years", "pet_importance")
+    return build_paper(tmp_path_factory.mktemp("fire"), "vlf_simulated_years", "pet_importance")
 
 
 def test_the_demo_recovers_the_planted_change(demo):
@@ -43,13 +45,13 @@ def test_the_demos_wrong_climate_model_loses_weight(demo):
 
 
 def test_no_warming_gives_no_change(tmp_path):
-    found = build_fire(tmp_path, PROJECTION, inputs=staged(warming=0))[PROJECTION].filter(IS_PAPER)
+    found = build_paper(tmp_path, PROJECTION, inputs=staged(warming=0))[PROJECTION]
     assert (found["change_mean"].abs() < 0.05 * found["historical_months_per_decade"]).all()
     assert ((found["member_change_low"] < 0) & (found["member_change_high"] > 0)).all()
 
 
 def test_breakdowns_add_up_to_the_projection(tables):
-    expected = tables[PROJECTION].filter(IS_PAPER)["change_mean"].to_list()
+    expected = tables[PROJECTION]["change_mean"].to_list()
     yearly, year = pl.col("expected_very_large_fire_months"), pl.col("year")
     sums = {
         "month": pl.sum("change_mean"),
@@ -84,14 +86,14 @@ def test_simulated_years_match_the_projection_and_their_curves(tables):
 def test_a_region_without_a_very_large_fire_in_training_is_listed_and_changes_no_other(tables, tmp_path):
     training = (pl.col("region") == SECOND) & pl.col("ignition_date").dt.year().is_between(2006, 2015)
     fires = staged()["fires"].filter(~training | (pl.col("area_ha") < 1000))
-    built = build_fire(tmp_path, PROJECTION, inputs={"fires": fires})
+    built = build_paper(tmp_path, PROJECTION, inputs={"fires": fires})
     assert built["fire_region_status"]["reason"].to_list() == [None, "no very large fire in the training years"]
-    assert built[PROJECTION].filter(IS_PAPER).equals(tables[PROJECTION].filter(IS_PAPER, region=FIRST))
+    assert built[PROJECTION].equals(tables[PROJECTION].filter(region=FIRST))
 
 
 def test_a_single_climate_model_and_a_region_without_any(tmp_path):
     climate = staged()["climate"].filter(climate_model="synthetic-02", region=FIRST)
-    built = build_fire(tmp_path, "vlf_spread", "pet_importance", inputs={"climate": climate})
+    built = build_paper(tmp_path, "vlf_spread", "pet_importance", inputs={"climate": climate})
     assert built["bma_weights"].filter(component="climate_model").select("weight", "r_hat").rows() == [(1, 1)]
     assert built[PROJECTION].select("region", "climate_models").unique().rows() == [(FIRST, 1)]
     assert (built[PROJECTION]["change_low"] < built[PROJECTION]["change_high"]).all()
@@ -102,7 +104,7 @@ def test_a_single_climate_model_and_a_region_without_any(tmp_path):
 def test_a_model_that_lacks_a_scenario_is_left_out_of_both_its_climates(tables, tmp_path):
     model = pl.col("climate_model") == "synthetic-01"
     lacking, without = (
-        build_fire(tmp_path, "vlf_spread", inputs={"climate": staged()["climate"].filter(~dropped)})[PROJECTION]
+        build_paper(tmp_path, "vlf_spread", inputs={"climate": staged()["climate"].filter(~dropped)})[PROJECTION]
         for dropped in (model & (pl.col("scenario") == "rcp85"), model)
     )
     columns = "climate_models", "historical_months_per_decade", "future_months_per_decade"
@@ -118,7 +120,7 @@ def test_two_sets_of_regions_are_modelled_apart(tables, tmp_path):
         name: pl.concat([rows, (rows if name == "fires" else rows.filter(region=FIRST)).with_columns(**whole)])
         for name, rows in staged().items()
     }
-    built = build_fire(tmp_path, "vlf_exceedance", inputs=inputs)
+    built = build_paper(tmp_path, "vlf_exceedance", inputs=inputs)
     for name in (PROJECTION, "vlf_simulated_years", "vlf_exceedance"):
         assert built[name].filter(region_set="divisions").equals(tables[name])
     fires = built["fire_region_summary"].group_by("region_set").agg(pl.sum("fires"))["fires"]
@@ -128,7 +130,7 @@ def test_two_sets_of_regions_are_modelled_apart(tables, tmp_path):
 
 def test_chains_that_have_not_converged_block_publishing(tmp_path):
     with pytest.raises(InputError, match=r"bma_weights.*converged"):
-        build_fire(tmp_path, "bma_weights", max_draws=100)
+        build_paper(tmp_path, "bma_weights", max_draws=100)
 
 
 @needs_real_data

@@ -51,7 +51,7 @@ class Ensemble:
 
         Along `heat`, `expected` holds the yearly `QUANTITIES` with the best fit, and `historical`, `future` and
         `decade` hold their means over those spans with a drawn fit. The rest are of the central response alone.
-        `response` and `log_fuel_left` add to the log rate, `unguarded` counts very-large-fire months with no limit on
+        `response` and `fuel_effect` add to the log rate, `unguarded` counts very-large-fire months with no limit on
         the weather's effect, and `outside_share` is the share of months with a predictor beyond its training range.
         The coordinate `is_known` marks the years that each climate holds whole.
         """
@@ -117,9 +117,14 @@ class Ensemble:
         unguarded = (x @ slopes[:, None, :, None].astype(np.float32)).reshape(shape)
         response = model.guarded(unguarded, regions)
 
-        burned_share = table.yearly(response, regions)[2] / self.area_ha[regions, None, None]
-        today = int(np.clip(fit.trained[1] - years[0], 0, len(years) - 1))
-        fuel = np.array([log_fuel_left(burned_share, today, each) for each in FUEL_FEEDBACKS.values()], np.float32)
+        # Area must shrink with the fuel. Quieter months also have smaller fires, so the rate need not shrink as far.
+        area_ha = table.yearly(response, regions)[2]
+        elasticity = np.log(area_ha / table.yearly(response - 1, regions)[2]).clip(min=1)
+        share, today = (
+            area_ha / self.area_ha[regions, None, None],
+            np.clip(fit.trained[1] - years[0], 0, len(years) - 1),
+        )
+        fuel = np.array([log_fuel_left(share, today, g) / elasticity for g in FUEL_FEEDBACKS.values()], np.float32)
         expected = np.stack([table.yearly(response + left[..., None], regions) for left in fuel], axis=1)
 
         # The drawn fits, as (region, climate, draw, year, calendar month), in the years that are compared.
@@ -142,7 +147,7 @@ class Ensemble:
             }
         ).expand_dims(heat=[name])
         if model is self.central:
-            members["response"], members["log_fuel_left"] = (_MONTHLY, response), (_YEARLY[1:], fuel)
+            members["response"], members["fuel_effect"] = (_MONTHLY, response), (_YEARLY[1:], fuel)
             low, high = (limit[regions][:, None, None] for limit in self.seen)
             members["outside_share"] = _MONTHLY[:3], ((x < low) | (x > high)).any(axis=-1).reshape(shape).mean(axis=-1)
             members["unguarded"] = _MONTHLY[:3], table.yearly(unguarded, regions)[0]

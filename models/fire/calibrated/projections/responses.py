@@ -33,6 +33,8 @@ CENTRAL = "saturating"
 FUEL_FEEDBACKS = {"constant": 0.0, "limited": 2.0}
 """Shares of the burnable land lost for each share of the region that burns: 2 if half of the region can burn."""
 RECOVERY_YEARS = 30
+_MOST_LAND_OUT = 0.8
+"""At most this share is out of fuel today. Land that burns faster than that allows must also recover faster."""
 
 
 def trailing_mean(values: np.ndarray, length: int) -> np.ndarray:
@@ -97,7 +99,7 @@ def fit_responses(record: xr.Dataset, weather: xr.Dataset) -> dict[str, FittedRe
 
 
 def log_fuel_left(burned_share: np.ndarray, today: int, feedback: float) -> np.ndarray:
-    """What shortage of fuel adds to the log rate in each year, from the share that would burn on constant fuel.
+    """The logarithm of each year's fuel over today's, from the share that would burn on constant fuel.
 
     Land that burns is out for τ years. If a share f would burn each year on today's fuel, against f0 today, then the
     fuel that is left settles at 1 / (1 + g τ (f - f0)) of today's, where g is `feedback`. Both f and f0 are means of
@@ -105,4 +107,5 @@ def log_fuel_left(burned_share: np.ndarray, today: int, feedback: float) -> np.n
     """
     recent = trailing_mean(burned_share, RECOVERY_YEARS)
     excess = (recent - recent[..., [today]]).clip(0) * (np.arange(recent.shape[-1]) > today)
-    return -np.log1p(feedback * RECOVERY_YEARS * excess)
+    loss = np.minimum(feedback * RECOVERY_YEARS, _MOST_LAND_OUT / recent[..., [today]])
+    return -np.log1p(loss * excess)

@@ -88,7 +88,7 @@ def future_risk(
     regions = [list(fit.regions).index(name) for name in names]
     added = np.zeros((len(fit.regions), 12, len(year)), np.float32)
     added[regions] = members["response"].values[:, climate, year].mT
-    added[regions] += members["log_fuel_left"].values[fuel, :, climate, year].T[:, None]
+    added[regions] += members["fuel_effect"].values[fuel, :, climate, year].T[:, None]
     simulated, labels = _with_total(
         simulate_years(fit, added, random)[:, regions], names, ALL_REGIONS in totals["region"]
     )

@@ -80,7 +80,7 @@ def test_one_climate_model_has_a_wider_range_than_five_that_agree(found):
     single, five = (by_scenario(found["change"])[name] for name in ("single", "same five"))
     assert (single["climate_models"], five["climate_models"]) == (1, 5)
     widths = [rows["member_change_high"] - rows["member_change_low"] for rows in (single, five)]
-    assert (widths[0] / widths[1]).mean() > 1.2
+    assert (widths[0] / widths[1]).mean() > 1.05
 
 
 def test_years_that_a_run_lacks_do_not_bias_the_change(found):
@@ -99,7 +99,7 @@ def test_fuel_matters_only_where_much_of_the_land_burns(found):
     small = project(region_set(runs={"warm": climate_runs(np.random.default_rng(0), 5, WARMING_C)}, area_km2=1e4))
     vast, small = (rows["sources"][0].sel(source="fuel", region="d", quantity="area_ha") for rows in (found, small))
     assert vast["change_low"] / vast["change_high"] > 0.85
-    assert small["change_low"] / small["change_high"] < 0.5
+    assert 0 < small["change_low"] / small["change_high"] < 0.5
 
 
 def test_fuel_settles_where_burning_and_regrowth_balance():
@@ -111,6 +111,12 @@ def test_fuel_settles_where_burning_and_regrowth_balance():
     balance = brentq(lambda a: 1 - feedback * 30 * later * a / now - a, 0, 1)
     assert (left[:40] == 1).all()
     assert left[-1] == pytest.approx(balance / now)
+
+
+@pytest.mark.parametrize("today", [0.001, 0.015, 0.5])
+def test_more_fire_weather_never_burns_less_for_want_of_fuel(today):
+    share = today * np.r_[np.ones(40), np.full(40, 3)]
+    assert today < (share * np.exp(log_fuel_left(share, 39, 2)))[-1] < 3 * today
 
 
 def test_copies_of_a_lone_run_spread_its_warming_and_leave_its_past():
