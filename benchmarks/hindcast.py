@@ -4,16 +4,18 @@ Both sides refit climatology, EOFs and operator in each of 16 folds, and forecas
 """
 
 import warnings
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import xarray as xr
+from joblib import Parallel, delayed
 from linear_inverse_model import STLIM
 from scipy.linalg import expm
 from scipy.signal import lfilter
 from xeofs.single import EOF
 
 from benchmarks.harness import Row, race
-from firehorizon.models.parallel import thread_map
+from firehorizon.models.parallel import cores, thread_map
 from firehorizon.models.verification.folds import Fold
 from firehorizon.models.vpd.hindcast import make_folds
 from firehorizon.models.vpd.lim.pair import fit_with_trend
@@ -51,16 +53,20 @@ def synthetic_fields() -> Fields:
 
 def ours(fields: Fields, folds: list[Fold]) -> np.ndarray:
     record = Observations(fields)
+    vpd = record.seasonal["vpd"].values
 
     def one(fold: Fold) -> np.ndarray:
         fit = fit_with_trend(record, fold.training, _OPTIONS)
-        return fit.predict(record.seasonal_vpd, fold.starts, LEADS)
+        return fit.predict(vpd, fold.starts, LEADS)
 
     return np.concatenate(thread_map(one, folds))
 
 
-def peer(fields: Fields, folds: list[Fold], kept: list[list[str]]) -> np.ndarray:
-    """`kept` names the field of each component in each fold: the peer is spared choosing how many."""
+def peer(fields: Fields, folds: list[Fold], kept: list[list[str]], spread: Callable) -> np.ndarray:
+    """`kept` names the field of each component in each fold: the peer is spared choosing how many.
+
+    `spread` maps the folds over the cores.
+    """
     seasons = {}
     for name, field in fields.items():
         grid = field.set_index(cell=["lat", "lon"]).unstack().rename(month="time")
@@ -88,7 +94,12 @@ def peer(fields: Fields, folds: list[Fold], kept: list[list[str]]) -> np.ndarray
         vpd = forecast[:, count("sst") :].transpose(2, 0, 1)
         return vpd @ patterns.transpose("mode", "lat", "lon").values.reshape(count("vpd"), -1)
 
-    return np.concatenate(thread_map(one, range(len(folds))))
+    return np.concatenate(spread(one, range(len(folds))))
+
+
+def process_map(function: Callable, items: Iterable) -> list:
+    """In processes that stay alive between calls, and share the fields through memory maps."""
+    return Parallel(cores())(map(delayed(function), items))
 
 
 def measure() -> list[Row]:
@@ -97,11 +108,15 @@ def measure() -> list[Row]:
     record = Observations(fields)
     kept = [fit_with_trend(record, fold.training, _OPTIONS).state.field.tolist() for fold in folds]
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        peer(fields, folds[:1], kept)
-        sides = race({"ours": lambda: ours(fields, folds), "peer": lambda: peer(fields, folds, kept)})
-    (ours_seconds, mine), (peer_seconds, theirs) = sides.values()
+        peers = {
+            "threads": lambda: peer(fields, folds, kept, thread_map),
+            "processes": lambda: peer(fields, folds, kept, process_map),
+        }
+        sides = race({"ours": lambda: ours(fields, folds), **peers})
+    best = min(peers, key=lambda name: sides[name][0])
+    (ours_seconds, mine), (peer_seconds, theirs) = sides["ours"], sides[best]
     difference = np.linalg.norm(mine - theirs) / np.linalg.norm(theirs)
     if difference > 1e-6:
         raise AssertionError(f"The hindcasts differ by {difference:.1e} of their size.")
     agreement = f"hindcasts differ by {difference:.0e} of their size"
-    return [Row("hindcast", ours_seconds, peer_seconds, "xeofs with linear-inverse-model", agreement)]
+    return [Row("hindcast", ours_seconds, peer_seconds, f"xeofs with linear-inverse-model, in {best}", agreement)]

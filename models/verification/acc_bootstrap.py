@@ -11,7 +11,6 @@ from collections.abc import Iterator
 import numpy as np
 from numba import njit
 from scipy.linalg import hadamard
-from scipy.sparse import csr_array
 
 from firehorizon.models.verification.bootstrap import resample_counts
 from firehorizon.models.verification.scores import Moments
@@ -55,10 +54,10 @@ class Resamples:
         series, cells = len(sums) // 3, len(shares)
         sums = sums.reshape(series, 3, cells, _HANDS, -1, _BATCH)
         means = _aligned(np.zeros((series - 1, shares.shape[1], len(self._counts) * _TILE), np.float32))
-        weights, work = csr_array(shares, dtype=np.float32), _aligned(np.zeros(7 * _TILE, np.float32))
-        failures = _correlate(
-            sums, self._counts, self.draws, weights.indptr, weights.indices, weights.data, means, work
-        )
+        cell, region = map(np.ascontiguousarray, np.nonzero(shares))
+        first_share, share = np.searchsorted(cell, np.arange(cells + 1)), shares[cell, region].astype(np.float32)
+        work = _aligned(np.zeros(7 * _TILE, np.float32))
+        failures = _correlate(sums, self._counts, self.draws, first_share, region, share, means, work)
         return means[..., : self.draws], failures
 
     def acc(self, yearly: Moments) -> Iterator[np.ndarray]:
@@ -86,7 +85,10 @@ def _correlate(
     means: np.ndarray,
     work: np.ndarray,
 ) -> np.ndarray:
-    """Pearson's r = (n Σfo - Σf Σo) / √((n Σo² - (Σo)²) (n Σf² - (Σf)²)), added into `means` by sparse shares."""
+    """Pearson's r = (n Σfo - Σf Σo) / √((n Σo² - (Σo)²) (n Σf² - (Σf)²)), added into `means`.
+
+    A cell's entries of `region` and `share` start at its `first_share`.
+    """
     models, cells, least = len(means), sums.shape[2], np.float32(1e-4)
     failures = np.zeros((models, cells), np.int32)
     o, oo, n = work, work[_TILE:], work[2 * _TILE :]
