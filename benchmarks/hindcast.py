@@ -73,6 +73,7 @@ def peer(fields: Fields, folds: list[Fold], kept: list[list[str]], spread: Calla
         seasons[name] = ((grid.shift(time=1) + grid + grid.shift(time=-1)) / 3).isel(time=slice(1, -1))
 
     def one(index: int) -> np.ndarray:
+        warnings.simplefilter("ignore", FutureWarning)  # xeofs gives many, and each process has its own filters.
         fold, count = folds[index], kept[index].count
         trained, started = [], []
         for name, field in seasons.items():
@@ -107,7 +108,7 @@ def measure() -> list[Row]:
     folds = make_folds(fields["vpd"]["month"].values[1:-1], "cross_validated", _OPTIONS)
     record = Observations(fields)
     kept = [fit_with_trend(record, fold.training, _OPTIONS).state.field.tolist() for fold in folds]
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+    with warnings.catch_warnings():
         peers = {
             "threads": lambda: peer(fields, folds, kept, thread_map),
             "processes": lambda: peer(fields, folds, kept, process_map),

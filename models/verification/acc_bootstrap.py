@@ -21,7 +21,7 @@ _WIDTH = 64
 _BATCH = 6
 """Years of a hand whose sums are held in registers together."""
 _TILE = _HANDS * _WIDTH
-_BLOCK = 32
+_BLOCK = 64
 _HADAMARD = hadamard(_HANDS, np.float32)
 
 
@@ -40,8 +40,9 @@ class Resamples:
         self.counts = members.reshape(-1, years)[:draws]
         # Both the counts and the yearly sums are transformed over the hands, and laid out in batches of years.
         drawn = np.pad(drawn, [(0, 0), (0, 0), (0, 0), (0, -held % _BATCH)])
-        transformed = np.einsum("gh,twhp->tgpw", _HADAMARD / _HANDS, drawn)
-        self._counts = _aligned(transformed.reshape(tiles, _HANDS, -1, _BATCH * _WIDTH))
+        self._counts = _aligned_zeros(tiles, _HANDS, drawn.shape[3] // _BATCH, _BATCH * _WIDTH)
+        transformed = np.einsum("gh,twhp->tgpw", _HADAMARD / _HANDS, drawn, optimize=True)
+        self._counts[:] = transformed.reshape(self._counts.shape)
         self._transform = np.zeros((years, _HANDS, drawn.shape[3]), np.float32)
         self._transform[np.arange(years), :, position] = _HADAMARD[hand]
 
@@ -53,10 +54,10 @@ class Resamples:
         sums = np.tensordot(yearly.standardized(), self._transform, axes=(0, 0))
         series, cells = len(sums) // 3, len(shares)
         sums = sums.reshape(series, 3, cells, _HANDS, -1, _BATCH)
-        means = _aligned(np.zeros((series - 1, shares.shape[1], len(self._counts) * _TILE), np.float32))
+        means = _aligned_zeros(series - 1, shares.shape[1], len(self._counts) * _TILE)
         cell, region = map(np.ascontiguousarray, np.nonzero(shares))
         first_share, share = np.searchsorted(cell, np.arange(cells + 1)), shares[cell, region].astype(np.float32)
-        work = _aligned(np.zeros(7 * _TILE, np.float32))
+        work = _aligned_zeros(7 * _TILE)
         failures = _correlate(sums, self._counts, self.draws, first_share, region, share, means, work)
         return means[..., : self.draws], failures
 
@@ -66,12 +67,10 @@ class Resamples:
             yield self.mean_acc(Moments(yearly.cases, sums), np.eye(sums.shape[2]))[0]
 
 
-def _aligned(values: np.ndarray) -> np.ndarray:
-    """A copy that starts on a cache line. Vector instructions take twice as long on one that does not."""
-    room = np.empty(values.size + 16, np.float32)
-    copy = room[-room.ctypes.data % 64 // 4 :][: values.size].reshape(values.shape)
-    copy[:] = values
-    return copy
+def _aligned_zeros(*shape: int) -> np.ndarray:
+    """Zeros that start on a cache line. Vector instructions are slower on an array that does not."""
+    room = np.zeros(np.prod(shape) + 16, np.float32)
+    return room[-room.ctypes.data % 64 // 4 :][: np.prod(shape)].reshape(shape)
 
 
 @njit(nogil=True, cache=True, fastmath=True, error_model="numpy")
