@@ -63,6 +63,6 @@ def trend_persistence(observations: Observations, fold: Fold, options: VpdOption
         variance = relative_variance(fitted, observed[pairs + lead] - fitted, calendar[pairs])
         return forecast(fold.starts), variance[calendar[fold.starts]]
 
-    mean, variance = np.stack([at_lead(lead) for lead in leads], axis=2)
+    mean, variance = np.stack([at_lead(lead) for lead in leads.tolist()], axis=2)
     inflation = _PERSISTENCE_PARAMETERS.inflation(fold.training[None], fold.starts[:, None] + leads)
     return Lognormal.of(np.zeros_like(mean), mean, variance * inflation[..., None].astype(np.float32))

@@ -49,11 +49,11 @@ def monthly_forecast(fit: OutlookFit, options: LeadOptions) -> xr.Dataset:
 def seasonal_drivers(fit: OutlookFit) -> xr.Dataset:
     """What each driver but the trend adds to the seasons. A season's observed months count as recent dryness."""
     parts = {
-        driver: np.concatenate([unobserved_part(part, lead) for lead in fit.ahead])
+        driver: np.concatenate([unobserved_part(part, lead) for lead in fit.ahead.tolist()])
         for driver, part in _parts(fit, fit.origins).items()
     }
     from_trend = _from_trend(fit)
-    parts["recent"] += np.concatenate([observed_part(from_trend, fit.origins, lead) for lead in fit.ahead])
+    parts["recent"] += np.concatenate([observed_part(from_trend, fit.origins, lead) for lead in fit.ahead.tolist()])
     variables = {f"{driver}_hpa": (("lead_months", "region"), part) for driver, part in parts.items()}
     labels = {"lead_months": fit.ahead, "region": fit.observations.region_names}
     return xr.Dataset(variables, {**labels, "nino34_c": _nino(fit, fit.origins)[0]})

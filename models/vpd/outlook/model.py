@@ -67,9 +67,8 @@ class OutlookFit:
         departures = vpd - self.normal[: len(vpd)]
         variance = relative_variance(self.normal[past], departures[past], self.calendar[past])
         has_varied = lines.slope[0] != 0
-        self.scale = np.maximum(self.normal * np.sqrt(variance * has_varied)[self.calendar], TINY_HPA).astype(
-            np.float32
-        )
+        deviation = np.sqrt(variance * has_varied).astype(np.float32)
+        self.scale = np.maximum(self.normal * deviation[self.calendar], TINY_HPA)
         """`(month, cell)`: the standard deviation about the normal, which grows with it."""
         self.departures = Departures(observations, self.training, standardize(departures, self.scale[: len(vpd)]))
         self.past = self.departures.training_cases()
@@ -82,8 +81,8 @@ class OutlookFit:
         departure = self.scale[valid] * self.dynamics.forecast(self.departures.cases(self.origins))
         months = with_regions(np.maximum(self._level(valid) + departure, TINY_HPA).astype(np.float32))
         observed = with_regions(self.observations.vpd.values.astype(np.float32))
-        known = np.stack([observed_part(observed, self.origins, lead) for lead in self.ahead], axis=1)
-        rest = np.stack([unobserved_part(months, lead) for lead in self.ahead], axis=1)
+        known = np.stack([observed_part(observed, self.origins, lead) for lead in self.ahead.tolist()], axis=1)
+        rest = np.stack([unobserved_part(months, lead) for lead in self.ahead.tolist()], axis=1)
 
         of_seasons, of_months = self._training_variance(observed)
         inflation = _PARAMETERS.inflation(self.training[None], valid).astype(np.float32)[..., None]
@@ -106,13 +105,16 @@ class OutlookFit:
         """
         past, regions = np.flatnonzero(self.training), self.observations.regions
         standardised, is_verified = self.dynamics.forecast(self.past), np.ones(len(past), bool)
-        months, errors, of_seasons, of_months = [], [], [], []
-        for lead in self.ahead:
+        months: list[np.ndarray] = []
+        errors: list[np.ndarray] = []
+        of_seasons, of_months = [], []
+        for lead in self.ahead.tolist():
             valid = past + lead
             is_verified &= np.isin(valid, past, kind="table")
             month = self.observations.with_regions(self.normal[valid] + self.scale[valid] * standardised[:, lead - 1])
             error = observed.take(valid, axis=0, mode="clip") - month
             months, errors = [*months[-2:], month], [*errors[-2:], error]
+            # A season is the last three of these months. Cases that reach a held-out month join no calendar month.
             calendar = np.where(is_verified, self.past.calendar, -1)
             of_seasons.append(relative_variance(np.sum(months, axis=0), np.sum(errors, axis=0), calendar))
             of_months.append(relative_variance(month[:, regions], error[:, regions], calendar))

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import firehorizon
 from firehorizon.models.vpd.distribution_skill import score_cases, skill_table
 from firehorizon.models.vpd.issue import issue
 from firehorizon.models.vpd.options import VpdOptions
@@ -102,3 +103,22 @@ def test_awkward_records_give_a_proper_distribution(cells, flaw, model):
         assert (rows["baseline_hpa"] + rows["p10_hpa"] >= 0).all()
         assert (rows["p10_hpa"] <= rows["p90_hpa"]).all()
         np.testing.assert_allclose(rows["p_below"] + rows["p_normal"] + rows["p_above"], 1, atol=1e-6)
+
+
+def test_the_shortest_record_gives_proper_hindcasts_at_the_longest_lead():
+    options = VpdOptions(max_lead_months=36, fold_years=10, bootstrap_draws=100)
+    scored = score_cases(record_of(world(years=15, cells=3)), MODELS, "cross_validated", options)
+    table = skill_table(scored, options, 0).sel(season="ALL")
+    assert np.isfinite(table.to_dataarray()).all()
+    assert table["coverage"].sel(model="outlook").mean() > 0.75, "so few years may widen the interval, not narrow it"
+
+
+def test_the_public_class_gives_the_forecast_of_the_tables():
+    fields = world(cells=12, ocean=0.5)
+    maps = {
+        name: values.set_index(cell=["lat", "lon"]).unstack().rename(month="time") for name, values in fields.items()
+    }
+    found = firehorizon.VPDOutlook(max_lead_months=6).fit(**maps).predict()
+    for name in ("vpd_hpa", "p_above"):
+        expected = latest(fields)[1][name].values.reshape(6, 2, 6)
+        np.testing.assert_allclose(found[name].transpose("lead_months", "lat", "lon"), expected, atol=1e-4)
