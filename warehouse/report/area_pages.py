@@ -39,12 +39,11 @@ _ENSO_THRESHOLD = 0.5
 
 def add_rows(tables: Tables, areas: dict[str, Area]) -> None:
     """Hand each area its rows, and the reasons for any that it lacks."""
+    has_changed = f"coalesce({', '.join(_CHANGES)}) IS NOT NULL"
     found = {
         "dryness": tables.rows("mart_outlook", "WHERE vpd_hpa IS NOT NULL ORDER BY valid_month"),
         "fire": tables.rows("mart_outlook", "WHERE fires_expected IS NOT NULL ORDER BY valid_month"),
-        "changed": tables.rows(
-            "mart_outlook", f"WHERE coalesce({', '.join(_CHANGES)}) IS NOT NULL AND months_ahead <= 12 ORDER BY 3"
-        ),
+        "changed": tables.rows("mart_outlook", f"WHERE {has_changed} AND months_ahead <= 12 ORDER BY valid_month"),
         "drivers": tables.rows("mart_vpd_monthly_outlook", "ORDER BY valid_month"),
         "dry_seasons": tables.rows("mart_vpd_outlook", "WHERE months_ahead IN (1, 4, 7, 10) ORDER BY months_ahead"),
         "fire_seasons": tables.rows("mart_fire_season", "ORDER BY season <> 'fire season', last_month"),
