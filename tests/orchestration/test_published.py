@@ -68,7 +68,9 @@ def test_synthetic_data_says_so_and_real_data_does_not(built):
 
 
 def test_the_summary_gives_a_forecast_a_projection_and_the_folder(demo):
-    assert all(text in demo.printed for text in ("hPa, normal", "large fires (usual", "(RCP 8.5)", str(demo.out)))
+    assert all(
+        text in demo.printed for text in ("chance of a dry month", "large fires (usual", "(RCP 8.5)", str(demo.out))
+    )
 
 
 def test_every_table_and_column_has_a_comment_and_regions_have_their_set(demo):

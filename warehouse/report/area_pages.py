@@ -28,8 +28,8 @@ _TRACK_RECORDS = {
     "fire_track_record": {
         "useful": "past chances of a very large fire this far ahead clearly beat the usual odds",
         "slight": "past chances of a very large fire this far ahead beat the usual odds, by a little",
-        "none shown": "past chances of a very large fire have not been shown to beat the usual odds here",
-        "too few events": "too few very large fires have burned here to judge past outlooks",
+        "none shown": "past chances of a very large fire have not been shown to beat the usual odds",
+        "too few events": "too few very large fires have burned to judge past outlooks",
         "not scored": "there are too few past outlooks to judge",
     },
 }
@@ -52,7 +52,7 @@ def add_rows(tables: Tables, areas: dict[str, Area]) -> None:
         "future_risk": tables.rows(
             "mart_fire_risk", "WHERE scenario <> 'present' AND return_years = 100 ORDER BY first_year, scenario"
         ),
-        "burned": tables.named("report/burned_years", "large_fires"),
+        "burned": tables.named("report/burned_years", "large_fires", "fire_record_span"),
         "decades": tables.named("report/projected_decades", "fire_projection_by_year"),
         "projection": tables.rows("mart_fire_projection", "ORDER BY scenario"),
         "spread": tables.rows(
@@ -63,6 +63,9 @@ def add_rows(tables: Tables, areas: dict[str, Area]) -> None:
         by_id = grouped((row | {"id": area_id(row)} for row in rows), "id")
         for area in areas.values():
             area.rows[name] = by_id.get(area.id, [])
+    for area in areas.values():
+        total = areas.get(area_id({"region": story.TOTAL, "region_set": area.region_set}))
+        area.rows["fire_of_set"] = total.rows["fire"] if total else []
     unrecorded = {row["region"]: row["reason"] for row in tables.rows("fire_record_coverage", "WHERE NOT is_recorded")}
     for area in areas.values():
         reasons = {
@@ -84,8 +87,8 @@ def in_short(area: Area) -> list[Line]:
         now, top = rows[0], max(rows[:12], key=lambda row: row["p_above"])
         leaning = "has no clear lean" if now["leaning"] == "no clear lean" else f"leans {now['leaning']} than normal"
         text = (
-            f"{say.month(now['valid_month'])} {leaning}: {say.number(now['vpd_hpa'])} hPa against "
-            f"{say.number(now['normal_hpa'])}. In the year ahead a dry month is likeliest in "
+            f"{say.month(now['valid_month'])} {leaning}: {say.number(now['vpd_hpa'])} hPa, which is "
+            f"{say.signed(now['departure_hpa'], 2)} from normal. In the year ahead a dry month is likeliest in "
             f"{say.month(top['valid_month'])}, at {say.percent(top['p_above'])} (normal 33%)."
         )
         lines.append(("Dryness", text))
@@ -93,11 +96,14 @@ def in_short(area: Area) -> list[Line]:
         now, top = rows[0], max(rows, key=lambda row: row["p_very_large_fire"])
         text = (
             f"{say.month(now['valid_month'])}: {now['fire_leaning']}, with {say.fires(now['fires_expected'])} large "
-            f"fires expected against {say.fires(now['usual_fires'])}. A very large fire is likeliest in "
+            f"fires expected (usual {say.fires(now['usual_fires'])}). A very large fire is likeliest in "
             f"{say.month(top['valid_month'])}, at {say.percent(top['p_very_large_fire'])} "
             f"(usual {say.percent(top['usual_p_very_large_fire'])})."
         )
         lines.append(("Fire", text))
+    lines += [
+        ("Fire season", story.fire_season(row)) for row in area.rows["fire_seasons"] if row["season"] == "fire season"
+    ]
     for half, name in (("vpd", "dryness"), ("fire", "fire")):
         if getattr(area, half) and not area.rows[name]:
             lines.append((f"No {name} outlook", area.left_out.get(half, "Sources says what could not be built.")))
@@ -128,13 +134,22 @@ def enso(nino34_c: float) -> str:
     return "as warm as in El Niño" if nino34_c > 0 else "as cool as in La Niña"
 
 
-def track_records(rows: list[Row], column: str) -> list[Line]:
-    """The months that have each track record, and what it means."""
+def _months_by_record(rows: list[Row], column: str) -> dict[str, str]:
     spans: dict[str, list[str]] = {}
     for record, run in groupby(rows, key=lambda row: row[column]):
         months = [row["valid_month"] for row in run]
         spans.setdefault(record, []).append(say.span(months[0], months[-1]))
-    return [(record, f"{say.listed(when)}: {_TRACK_RECORDS[column][record]}.") for record, when in spans.items()]
+    return {record: say.listed(spans[record]) for record in _TRACK_RECORDS[column] if record in spans}
+
+
+def track_records(rows: list[Row], column: str) -> list[Line]:
+    """The months that have each track record, the best first, and what it means."""
+    meanings = _TRACK_RECORDS[column]
+    return [(record, f"{when}: {meanings[record]}.") for record, when in _months_by_record(rows, column).items()]
+
+
+def track_record_of_set(rows: list[Row]) -> str:
+    return "; ".join(f"{record} for {when}" for record, when in _months_by_record(rows, "fire_track_record").items())
 
 
 def _in_acres(rows: list[Row]) -> list[Row]:

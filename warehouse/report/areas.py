@@ -35,6 +35,11 @@ class Area:
     def region(self) -> Row | None:
         return self.fire or self.vpd
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is a total or a group, which the maps do not show."""
+        return self.region is None or self.region["is_group"]
+
 
 def find_areas(tables: Tables) -> dict[str, Area]:
     """Every area by its id, those that were left out too: the totals, and then the rest by name."""

@@ -58,12 +58,13 @@ def fire_tone(row: Row) -> str:
 def _dryness(row: Row) -> dict[str, Row]:
     """A cell for each way to colour the map. Those whose `rank` is above zero stand out, the highest first."""
     side, chance = ("moist", row["p_below"]) if row["leaning"] == "moister" else ("dry", row["p_above"])
-    vpd = f"{say.number(row['vpd_hpa'])} hPa, normal {say.number(row['normal_hpa'])}"
+    vpd = f"{say.signed(row['departure_hpa'], 2)} hPa"
     cell = {
         "tone": dryness_tone(row),
         "rank": {"drier": 1 + chance, "moister": chance, "no clear lean": chance - 1}[row["leaning"]],
         "text": f"{row['leaning']}, {say.percent(chance)} chance of a {side} month ({vpd})",
-        "figure": say.percent(row["p_above"]).removesuffix("%"),
+        "figure": "·" if row["leaning"] == "no clear lean" else say.percent(chance).removesuffix("%"),
+        "mark": {"drier": "▲", "moister": "▼"}.get(row["leaning"], ""),
     }
     return {"against": cell}
 

@@ -28,19 +28,19 @@ def write_report(paths: dict[str, Path], folder: Path) -> None:
 def _content(tables: Tables) -> dict[str, Any]:
     areas = find_areas(tables)
     area_pages.add_rows(tables, areas)
-    current = tables.rows(
-        "issue_status", "WHERE observed_through NOTNULL AND NOT (is_stale OR is_hindsight) ORDER BY 2"
-    )
+    left_out = [{"area": a, "half": half, "reason": why} for a in areas.values() for half, why in a.left_out.items()]
+    current = tables.rows("issue_status", "WHERE observed_through IS NOT NULL AND NOT (is_stale OR is_hindsight)")
     return {
         "is_synthetic": story.is_synthetic(tables),
         "issue": story.issue(tables),
         "notices": story.notices(tables),
-        "outdated_on": current and current[0]["observed_through"] + _OUTDATED_AFTER,
+        "outdated_on": current and min(row["observed_through"] for row in current) + _OUTDATED_AFTER,
         "headlines": story.headlines(tables),
         "panels": overview.panels(tables),
         "tones": overview.TONES,
         "dry_cells": overview.dry_cells(tables),
         "areas": areas,
+        "left_out": grouped(left_out, "half", "reason"),
         "outlines": {half: outlines(areas, half) for half in ("vpd", "fire")},
         "vpd": papers.vpd_paper(tables),
         "fire": papers.fire_paper(tables),

@@ -82,7 +82,7 @@ def headlines(tables: Tables) -> list[Line]:
     dryness, fire = (of_one_set(tables, half, year_ahead(tables, half)) for half in ("vpd", "fire"))
     lines = [
         ("Dryness", _dryness(dryness)),
-        ("Fire", _fire(fire)),
+        ("Fire", " ".join(filter(None, [_fire(fire), _total_season(tables, fire)]))),
         ("Since the last issue", " ".join(changes(dryness, fire, is_named=True))),
         ("Late this century", _projection(tables)),
     ]
@@ -114,6 +114,21 @@ def _fire(rows: list[Row]) -> str:
         f"ahead is {say.percent(top['p_very_large_fire'])} (usual {say.percent(top['usual_p_very_large_fire'])}), "
         f"in {top['region']} in {say.month(top['valid_month'])}."
     )
+
+
+def fire_season(row: Row) -> str:
+    """A row of `mart_fire_season`."""
+    return (
+        f"{say.span(row['first_month'], row['last_month'])}: {say.fires(row['fires_expected'])} large fires (usual "
+        f"{say.fires(row['usual_fires'])}), burning {say.acres(row['area_p10_ha'])} to {say.acres(row['area_p90_ha'])} "
+        "acres in at least 8 cases out of 10."
+    )
+
+
+def _total_season(tables: Tables, fire: list[Row]) -> str:
+    totals = tables.rows("mart_fire_season", f"WHERE season = 'fire season' AND region = '{TOTAL}'")
+    own = [row for row in totals if fire and row["region_set"] == fire[0]["region_set"]]
+    return f"All areas together, {fire_season(own[0])}" if own else ""
 
 
 def changes(dryness: list[Row], fire: list[Row], *, is_named: bool = False) -> list[str]:
@@ -155,9 +170,7 @@ def agreement(rows: list[Row]) -> str:
     fewest, most = (pick(row["climate_models"] for row in rows) for pick in (min, max))
     models = (f"{fewest} to " if fewest < most else "") + say.counted(most, "climate model")
     if all(row["is_agreed"] for row in rows):
-        return f"This rests on {models}, which agree on the direction."
-    return (
-        f"This rests on {models}: too few, or too divided, to settle the direction."
-        if most > 1
-        else f"This rests on {models} only."
-    )
+        return f"This rests on {models}, which agree on the direction; the range also covers how fire responds to heat."
+    if most == 1:
+        return f"This rests on {models} only."
+    return f"This rests on {models}: too few, or too divided, to settle the direction."

@@ -57,8 +57,9 @@ def acres(hectares: float | None) -> str:
     """Hectares as acres, to three significant figures."""
     if not hectares:
         return number(hectares, 0)
-    value = in_acres(hectares)
-    return number(round(value, min(0, 2 - math.floor(math.log10(abs(value))))), 0)
+    if (value := in_acres(hectares)) <= 0.5:
+        return "<1"
+    return number(round(value, min(0, 2 - math.floor(math.log10(value)))), 0)
 
 
 def in_acres(hectares: float) -> float:
@@ -104,8 +105,8 @@ def scenario(code: str) -> str:
 
 
 def sentence(text: str) -> str:
-    """With a capital and a full stop."""
-    return text[:1].upper() + text[1:].removesuffix(".") + "."
+    """With a capital and a full stop. A setting's name, in backquotes, keeps its case."""
+    return (text[:1].upper() + text[1:].removesuffix(".") + ".").replace("`", "")
 
 
 FILTERS = {

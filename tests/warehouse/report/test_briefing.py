@@ -235,6 +235,22 @@ def test_an_issue_that_is_not_current_says_so(demo, tmp_path, status, marks):
         assert ("An old issue." in shown(page)) == (not marks)
 
 
+def test_sources_give_credit_and_say_what_was_left_out(demo, tmp_path):
+    changes = {
+        "meta_sources": {"citation": "A & B <2020>", "licence": "CC BY 4.0", "stale_reason": "The host is down."},
+        "meta_tables": {"is_stale": True, "stale_reason": "No file came."},
+    }
+
+    def changed(name, rows):
+        return rows.with_columns(**{k: pl.lit(v) for k, v in changes[name].items()}) if name in changes else rows
+
+    with opened_report(rewritten(demo, tmp_path, changed), 390) as page:
+        assert "Season totals" not in visit(page, link(SHARED)) and "Older tables." in shown(page)
+        text = visit(page, "#sources")
+    assert all(part in text for part in (*changes["meta_sources"].values(), "No file came."))
+    assert all(reason.replace("`", "") in text for reason in demo.sql("FROM fire_left_out WHERE count > 0")["reason"])
+
+
 @pytest.mark.parametrize("absent", [".", "^(?!meta_)", "vpd|similar", "fire|vlf|pet", "projection|skill|issue"])
 def test_any_table_may_be_absent(demo, tmp_path, absent):
     def without(name, rows):

@@ -20,6 +20,8 @@ def test_only_a_certainty_is_written_as_one(chance):
         (wording.acres, 404.68564224, "1,000"),
         (wording.acres, 1_000_000, "2,470,000"),
         (wording.acres, 0, "0"),
+        (wording.acres, 0.01, "<1"),
+        (wording.acres, 16.789, "41"),
         (wording.fires, 0.001, "<0.01"),
         (wording.fires, 0.996, "1.0"),
         (wording.fires, 123.4, "123"),

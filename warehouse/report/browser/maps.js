@@ -20,8 +20,8 @@ function frame(points, width, tallest = 0.72) {
 const corners = (areas) => areas.flatMap(({ shape }) => shape.coordinates.flat(shape.type === "Polygon" ? 1 : 2));
 const stateLines = () => Plot.geo(STATE_LINES, { stroke: "#44505c", strokeOpacity: 0.3, strokeWidth: 0.6, pointerEvents: "none" });
 
-/** Names that fit without touching each other, taken in the order given. Each has `x`, `y` and `text`. */
-function placeNames(areas, place, { width, height }, fontSize) {
+/** Names that fit without touching each other, taken in the order given, and moved by one of `steps` lines if need be. */
+function placeNames(areas, place, { width, height }, fontSize, steps) {
   const ruler = document.createElement("canvas").getContext("2d");
   ruler.font = `600 ${fontSize}px system-ui, sans-serif`;
   const apart = (a, b) => Math.abs(a.x - b.x) > (a.w + b.w) / 2 || Math.abs(a.y - b.y) > (a.h + b.h) / 2;
@@ -32,7 +32,7 @@ function placeNames(areas, place, { width, height }, fontSize) {
     const h = lines.length * fontSize + 2;
     const [x, y] = place(point);
     const inside = (value, size, limit) => Math.max(size / 2, Math.min(value, limit - size / 2));
-    const spots = [0, -0.6, 0.6, -1.2, 1.2].map((step) => ({ x: inside(x, w, width), y: inside(y + step * fontSize, h, height), w, h }));
+    const spots = steps.map((step) => ({ x: inside(x, w, width), y: inside(y + step * fontSize, h, height), w, h }));
     const spot = spots.find((box) => placed.every((other) => apart(box, other)));
     if (spot) placed.push({ ...spot, text: lines.join("\n") });
   }
@@ -43,7 +43,10 @@ function placeNames(areas, place, { width, height }, fontSize) {
 function areaMap(areas, width) {
   const { place, options } = frame(corners(areas), width);
   const fontSize = width < 450 ? 9 : 11;
-  const names = placeNames(areas.length > 60 ? areas.slice(0, 25) : areas, place, options, fontSize);
+  const isCrowded = areas.length > 60; // A name that is moved there would land on a neighbour.
+  const names = isCrowded
+    ? placeNames(areas.slice(0, 25), place, options, fontSize, [0])
+    : placeNames(areas, place, options, fontSize, [0, -0.6, 0.6, -1.2, 1.2]);
   const [x, y] = [0, 1].map((axis) => (name) => place.invert([name.x, name.y])[axis]);
   const map = Plot.plot({
     ...options,
@@ -53,7 +56,7 @@ function areaMap(areas, width) {
         geometry: (area) => area.shape,
         fill: (area) => `var(--${area.tone})`,
         stroke: "#39434d",
-        strokeWidth: areas.length > 60 ? 0.35 : 0.7,
+        strokeWidth: isCrowded ? 0.35 : 0.7,
         href: (area) => `#${area.id}`,
         title: (area) => `${area.name}: ${area.text}`,
       }),

@@ -5,14 +5,15 @@ const viewName = (link) => [...new URLSearchParams(link)].flat().join("=");
 const VIEWS = new Map([...document.querySelectorAll("template")].map((view) => [viewName(view.dataset.view), view]));
 const NAMES = new Map([...document.querySelectorAll("#results a")].map((link) => [link.hash.slice(1), link.firstChild.textContent]));
 const dataOf = (element) => JSON.parse(element.querySelector("script").textContent);
+const widthOf = (canvas) => Math.max(canvas.clientWidth, 200); // Any narrower, and the drawing is scaled down.
 const chosen = {}; // The controls' values, which outlast a visit to an area.
 
 function drawFigures() {
   for (const figure of main.querySelectorAll("[data-chart]")) {
     const canvas = figure.querySelector(".canvas");
-    if (!figure.checkVisibility() || +canvas.dataset.width === canvas.clientWidth) continue;
-    canvas.dataset.width = canvas.clientWidth;
-    canvas.replaceChildren(CHARTS[figure.dataset.chart](dataOf(figure), canvas.clientWidth, figure.dataset.label));
+    if (!figure.checkVisibility() || +canvas.dataset.width === widthOf(canvas)) continue;
+    canvas.dataset.width = widthOf(canvas);
+    canvas.replaceChildren(CHARTS[figure.dataset.chart](dataOf(figure), widthOf(canvas), figure.dataset.label));
   }
   for (const panel of main.querySelectorAll("[data-panel]")) drawPanel(panel);
 }
@@ -24,7 +25,7 @@ function drawPanel(panel) {
   const areas = Object.entries(dataOf(panel)[set][month]).map(([id, cells]) => ({ id, name: NAMES.get(id), ...outlines[id], ...cells[colouring ?? "against"] }));
   const ranked = d3.sort(areas, (area) => -area.rank);
   const canvas = panel.querySelector(".canvas");
-  canvas.replaceChildren(areaMap(ranked.filter((area) => area.shape), canvas.clientWidth));
+  canvas.replaceChildren(areaMap(ranked.filter((area) => area.shape), widthOf(canvas)));
   for (const key of panel.querySelectorAll("[data-colouring]")) key.hidden = key.dataset.colouring !== colouring;
   const notable = ranked.filter((area) => area.rank > 0).slice(0, 4);
   panel.querySelector(".none").hidden = notable.length > 0;
