@@ -22,12 +22,12 @@ TARGETS = {
 
 
 def _line(row: Row) -> str:
-    unit = "/s" if row.is_rate else " s"
+    amount = "{:,.1f}/s" if row.is_rate else "{:.3g} s"
     target = TARGETS[row.name]
     cells = [
         f"`{row.name}`",
-        f"{row.ours:,.4g}{unit}",
-        f"{row.peer:,.4g}{unit}",
+        amount.format(row.ours),
+        amount.format(row.peer),
         row.peer_name,
         f"{row.ratio:,.2f}",
         f"{target:,}" + ("" if row.ratio >= target else ", missed"),
