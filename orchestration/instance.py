@@ -2,10 +2,14 @@
 
 import re
 import shutil
+import sqlite3
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
+import sqlalchemy
 
 from firehorizon.orchestration.definitions import JOB
 from firehorizon.warehouse.release.folder import Folder
@@ -48,3 +52,31 @@ def open_instance(home: Path) -> dg.DagsterInstance:
     for run in instance.get_runs(dg.RunsFilter(job_name=JOB))[_KEPT_RUNS:]:
         instance.delete_run(run.run_id)
     return instance
+
+
+@contextmanager
+def quick_history(home: Path) -> Iterator[None]:
+    """Spare the history's SQLite files a flush to disk for each of a run's thousand events.
+
+    Dagster connects anew for each event. SQLite flushes at every commit, and again when a file's last connection
+    closes. So commits go to the write-ahead log unflushed, and one connection to each file is held meanwhile. That
+    survives a kill; a power cut can lose the last events, never the file.
+    """
+    held: dict[str, sqlite3.Connection] = {}
+
+    def on_connect(db: object, _: object) -> None:
+        if isinstance(db, sqlite3.Connection):
+            file = db.execute("PRAGMA database_list").fetchone()[2]
+            if Path(file).is_relative_to(home.resolve()) and db.execute("PRAGMA journal_mode").fetchone() == ("wal",):
+                db.execute("PRAGMA synchronous = NORMAL")
+                if file not in held:
+                    held[file] = sqlite3.connect(file, check_same_thread=False)
+                    held[file].execute("PRAGMA schema_version").fetchall()
+
+    sqlalchemy.event.listen(sqlalchemy.Engine, "connect", on_connect)
+    try:
+        yield
+    finally:
+        sqlalchemy.event.remove(sqlalchemy.Engine, "connect", on_connect)
+        for db in held.values():
+            db.close()

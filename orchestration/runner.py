@@ -6,7 +6,7 @@ from itertools import count
 import dagster as dg
 
 from firehorizon.orchestration.definitions import JOB, Graph
-from firehorizon.orchestration.instance import dagster_home, open_instance
+from firehorizon.orchestration.instance import dagster_home, open_instance, quick_history
 from firehorizon.orchestration.project import Say
 from firehorizon.orchestration.resources import SettingsResource
 
@@ -36,7 +36,8 @@ def run_job(settings: SettingsResource, say: Say, progress: Say) -> None:
         progress(f"[{next(numbers):>2}/{len(project.steps) + 1}] {name}: {took}")
 
     job = standalone(Graph(settings, (), say, done)).resolve_job_def(JOB)
-    with open_instance(dagster_home(project.folder)) as history:
+    home = dagster_home(project.folder)
+    with open_instance(home) as history, quick_history(home):
         for killed in history.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_TAGS)):
             history.report_run_failed(killed, "The process was killed.")
         job.execute_in_process(instance=history, tags=_TAGS, run_config={"loggers": {"console": {}}})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,8 +44,16 @@ def select(
 ) -> "pl.DataFrame":
     """The result of a query on Parquet files and on frames, each by its name. A frame hides a file of its name."""
     named = set(re.findall(r"\w+", query))
-    # One thread adds floats in one order, so the same input gives the same bits.
-    with connect({name: paths[name] for name in named & paths.keys() - frames.keys()}, threads=1) as db:
+    with _shared_database().cursor() as db:
+        db.execute("SET enable_progress_bar = false")
+        for name in named & paths.keys() - frames.keys():
+            db.execute(f'CREATE TEMP VIEW "{name}" AS FROM {parquet(paths[name])}')
         for name in named & frames.keys():
             db.register(name, frames[name].to_arrow())
         return db.sql(query, params=parameters).pl()
+
+
+@cache
+def _shared_database() -> duckdb.DuckDBPyConnection:
+    """Opening one takes longer than most queries. One thread adds floats in one order, and so gives the same bits."""
+    return duckdb.connect(config={"threads": 1, "enable_external_file_cache": False})

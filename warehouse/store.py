@@ -4,7 +4,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -101,7 +101,9 @@ class Store:
         return write_table(table, pieces, self.path(table.name), self.cache)
 
     def commit(self, stored: Stored) -> None:
-        self._note(stored.path.stem).write_text(json.dumps(asdict(stored) | {"path": None}), encoding="utf-8")
+        self._note(stored.path.stem).write_text(
+            json.dumps(vars(stored) | {"path": None}, default=vars), encoding="utf-8"
+        )
 
     def through(self, table: Table, stored: Stored, year: int) -> Path:
         """A file of the table's rows up to the end of `year`. Later rows leave its bytes as they were."""

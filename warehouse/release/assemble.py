@@ -74,7 +74,7 @@ def write_release(folder: Folder, release: Release, origins: Mapping[str, Path],
         add(table, rows)
 
     with ThreadPoolExecutor(1) as pool:
-        database = pool.submit(write_database, release, staging)
+        database = pool.submit(write_database, release, staging, folder)
         if base:
             for file in base.files.keys() - release.files.keys() - {DATABASE, "datapackage.json"}:
                 shutil.copyfile(folder.intact_file(base, file), staging / file)

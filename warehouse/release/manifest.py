@@ -1,7 +1,8 @@
 """`release.json`: what a release holds. It describes each table in full, so a later run can carry it over."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -77,13 +78,17 @@ class Release:
         return list(dict.fromkeys(source["stale_reason"] for source in self.sources if source.get("stale_reason")))
 
     def save(self, folder: Path) -> None:
-        (folder / MANIFEST).write_text(json.dumps(asdict(self)), encoding="utf-8")
+        (folder / MANIFEST).write_text(json.dumps(self, default=vars), encoding="utf-8")
 
 
 def read_manifest(folder: Path) -> Release:
-    path = folder / MANIFEST
+    return _parse(folder / MANIFEST, (folder / MANIFEST).read_bytes())
+
+
+@lru_cache(maxsize=8)
+def _parse(path: Path, text: bytes) -> Release:
     try:
-        raw = json.loads(path.read_text(encoding="utf-8"))
+        raw = json.loads(text)
         if raw["format_version"] > FORMAT_VERSION:
             raise InputError(
                 f"{path} has format {raw['format_version']}, and this firehorizon writes format {FORMAT_VERSION}. "
