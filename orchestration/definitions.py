@@ -150,22 +150,28 @@ class Graph:
             "and only if every table is up to date and has passed its blocking checks.",
             group_name=self.name("published"),
             kinds={"duckdb"},
+            skippable=True,
         )
 
         @dg.multi_asset(
             name=self.name("publish"),
             specs=[warehouse, *(self._spec(table, "published", [PUBLISHED]) for table in MADE_WHILE_PUBLISHING)],
             required_resource_keys={self._settings_key},
+            can_subset=True,
         )
         def publish(context: dg.AssetExecutionContext) -> Iterator[Any]:
             started, (project, say) = time.perf_counter(), self._start(context)
             release = project.publish(context.run.run_id, say)
-            about: dict[str, Any] = {"folder": dg.MetadataValue.path(project.folder.root), "release": release.name}
-            yield dg.MaterializeResult(warehouse.key, about, data_version=dg.DataVersion(release.fingerprint))
+            place = {"folder": dg.MetadataValue.path(project.folder.root), "release": release.name}
+            made: list[tuple[str, dict[str, Any], str]] = [(PUBLISHED, place, release.fingerprint)]
             for entry in (release.tables[table.name] for table in MADE_WHILE_PUBLISHING):
-                version = dg.DataVersion(release.files[entry.file])
                 about = metadata.of_rows(entry.rows, entry.lineage, self.prefix)
-                yield dg.MaterializeResult(self.key(entry.name), about, data_version=version)
+                made.append((entry.name, about, release.files[entry.file]))
+            for name, about, version in made:
+                if self.key(name) in context.selected_asset_keys:
+                    yield dg.MaterializeResult(self.key(name), about, data_version=dg.DataVersion(version))
+                else:
+                    context.log_event(dg.AssetMaterialization(self.key(name), metadata=about))
             self.done("publish", time.perf_counter() - started if release.run_id == context.run.run_id else None)
 
         return publish

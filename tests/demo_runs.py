@@ -8,6 +8,8 @@ from firehorizon.orchestration.settings import load
 from firehorizon.warehouse.release.folder import Folder
 from tests.support import firehorizon
 
+QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
 
 def run(warehouse, settings=None, **options):
     return firehorizon("run", settings or warehouse.settings, "--out", warehouse.out, **options)

@@ -60,8 +60,9 @@ def step(
     """Declare a step. Its docstring describes it in Dagster. `vpd` and `fire` steps need that half of the settings.
 
     The step is left out if a table in `reads` or `whole_years` could not be built, unless `may_read` lists it. It
-    sees those in `whole_years` cut at the last December of the first of them, so a new month does not rerun it.
-    With `leaves_out`, it may report unused input through `Run.leave_out`.
+    sees those in `whole_years` cut at the last December of the first of them, or at their own if they are monthly
+    series that end sooner, so a new month does not rerun it. With `leaves_out`, it may report unused input through
+    `Run.leave_out`.
 
     It returns rows for every table in `writes`: a frame, a dataset, a list of them to stack (empty for no rows), an
     iterator of pieces in key order (for a table too large for memory), or `TooLittleData` to leave that table out.

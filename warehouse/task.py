@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import MAXYEAR
 from functools import cache
 from typing import cast
 
@@ -40,9 +41,11 @@ class Task:
         paths = {name: stored.path for name, stored in present.items()}
         self._reaches_through = _common_reach(step, present)
         if not self._lacking and (whole := [table for table in step.whole_years if table.name in present]):
-            year = _last_whole_year(whole[0], present[whole[0].name])
-            paths |= {table.name: store.through(table, present[table.name], year) for table in whole}
-            self._reaches_through = f"{year:04d}-12-01"
+            series = [whole[0], *(table for table in whole if any(column.name == "month" for column in table.key))]
+            last = {table: _last_whole_year(table, present[table.name]) for table in series}
+            years = {table: min(last[whole[0]], last.get(table, MAXYEAR)) for table in whole}
+            paths |= {table.name: store.through(table, present[table.name], year) for table, year in years.items()}
+            self._reaches_through = f"{years[whole[0]]:04d}-12-01"
         self._said: list[str] = []
         self._written: dict[Table, Stored] = {}
         self._say = run.say

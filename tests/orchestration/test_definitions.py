@@ -11,7 +11,7 @@ import firehorizon
 from firehorizon.orchestration.graph import plan
 from firehorizon.orchestration.instance import open_instance
 from firehorizon.warehouse.sources.local import sha256
-from tests.demo_runs import atmosphere, edited, run, whole_release
+from tests.demo_runs import QUIET, atmosphere, edited, run, whole_release
 from tests.support import ROOT
 
 REGIONS = {"path": "regions.zip", "name": "NAME"}
@@ -19,7 +19,6 @@ NO_FILES = {
     "vpd": {"sst": "sst.nc", "atmosphere": "air_*.nc", "regions": REGIONS},
     "fire": {"fires": "fires.csv", "weather": "met.nc", "regions": REGIONS},
 }
-QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def specs(defs):
@@ -45,7 +44,8 @@ def test_the_graph_runs_from_named_files_through_known_tables_to_the_warehouse(g
     published = {table.name for step in plan() for table in step.writes if table.is_published}
     assert {dep.asset_key.path[-1] for dep in graph["warehouse"].deps} == published
     assert not [name for name in graph if "__" in name]
-    assert len(set(graph) - published - roots) <= 12, "the graph should show tables that people know"
+    plumbing = {table.name for step in plan() for table in step.writes} - published - roots
+    assert len(plumbing) <= 5, "the graph should show tables that people know"
     assert [name for name, spec in graph.items() if spec.partitions_def] == ["monthly_issue"]
 
 

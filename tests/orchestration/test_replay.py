@@ -11,7 +11,7 @@ import xarray as xr
 from polars.testing import assert_frame_equal
 
 import firehorizon as api
-from tests.demo_runs import whole_release
+from tests.demo_runs import QUIET, whole_release
 from tests.support import Warehouse, firehorizon
 
 MONTHS = [f"2012-{month:02d}" for month in range(1, 7)]
@@ -133,7 +133,7 @@ def test_a_backfill_gives_the_rows_of_single_replays_and_leaves_the_outlook(sett
     span = {"dagster/asset_partition_range_start": MONTHS[0], "dagster/asset_partition_range_end": MONTHS[-1]}
     job = api.definitions(settings, tmp_path).resolve_job_def("issue_months")
     with dg.DagsterInstance.ephemeral() as history:
-        assert job.execute_in_process(tags=span, instance=history).success
+        assert job.execute_in_process(tags=span, instance=history, run_config=QUIET).success
         assert history.get_materialized_partitions(dg.AssetKey("monthly_issue")) == set(MONTHS)
     whole_release(current)
     for name, rows in before.items():

@@ -37,6 +37,7 @@ VPD_FORECAST_ARCHIVE = Table(
         *STAMP,
     ),
     _ONE_ISSUE,
+    purpose="decision",
 )
 VPD_MONTHLY_ARCHIVE = Table(
     "vpd_monthly_archive",
@@ -48,6 +49,7 @@ VPD_MONTHLY_ARCHIVE = Table(
         *STAMP,
     ),
     _ONE_ISSUE,
+    purpose="decision",
 )
 VPD_FORECAST_SCORES = Table(
     "vpd_forecast_scores",
@@ -85,6 +87,7 @@ VLF_OUTLOOK_ARCHIVE = Table(
         *STAMP,
     ),
     _ONE_ISSUE,
+    purpose="decision",
 )
 VLF_OUTLOOK_SCORES = Table(
     "vlf_outlook_scores",

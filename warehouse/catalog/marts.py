@@ -19,6 +19,7 @@ MART_VPD_OPPORTUNITIES = Table(
         _ANOMALY.but(name="detrended_anomaly_hpa", meaning="Forecast VPD less climatology and trend."),
         _ANOMALY.but(name="observed_detrended_anomaly_hpa", meaning="Observed VPD less the same."),
     ),
+    purpose="paper",
 )
 
 MART_REGIONS = Table(
@@ -26,4 +27,5 @@ MART_REGIONS = Table(
     "The regions of both halves, with their outlines. `exports/regions.parquet` holds them as GeoParquet.",
     (Column("half", "VARCHAR", "Which half uses the region.", allowed=("vpd", "fire")), *VPD_REGIONS.key),
     (*VPD_REGIONS.values, Column("geometry_geojson", "VARCHAR", "The same outline as a GeoJSON geometry.")),
+    purpose="decision",
 )

@@ -9,6 +9,7 @@ VPD_GRID = Table(
     "Observed monthly vapor pressure deficit. Months are consecutive and every cell has every month.",
     _GRID,
     (Column("vpd_hpa", "FLOAT", "Mean vapor pressure deficit.", "hPa", 0, 150),),
+    purpose="input",
 )
 VPD_CELLS = Table(
     "vpd_cells",
@@ -21,12 +22,14 @@ VPD_CELLS = Table(
         Column("east", "DOUBLE", "Longitude of the eastern edge.", "degrees east"),
         Column("data_km2", "DOUBLE", "Area with observations; less than the cell's on a coarsened coast.", "km²", 0),
     ),
+    purpose="input",
 )
 SST_GRID = Table(
     "sst_grid",
     "Observed monthly sea surface temperature. Months are consecutive and every cell has every month.",
     _GRID,
     (Column("sst_c", "FLOAT", "Sea surface temperature, or its anomaly if the file held that.", "°C", -15, 45),),
+    purpose="input",
 )
 SOIL_MOISTURE_GRID = Table(
     "soil_moisture_grid",
@@ -34,6 +37,7 @@ SOIL_MOISTURE_GRID = Table(
     _GRID,
     (Column("soil_moisture", "FLOAT", "Soil moisture or drought index, in the file's own unit."),),
     may_be_empty=True,
+    purpose="input",
 )
 
 _REGION_VALUES = (
@@ -47,8 +51,12 @@ _REGION_VALUES = (
     LON.but(meaning="Longitude of a point inside the region."),
     Column("geometry_wkt", "VARCHAR", "Simplified outline as WKT, in WGS 84 longitude and latitude."),
 )
-VPD_REGIONS = Table("vpd_regions", "Regions of the VPD forecasts, and their coverage.", (REGION,), _REGION_VALUES)
-FIRE_REGIONS = Table("fire_regions", "Regions of the fire models, and their coverage.", (REGION,), _REGION_VALUES)
+VPD_REGIONS = Table(
+    "vpd_regions", "Regions of the VPD forecasts, and their coverage.", (REGION,), _REGION_VALUES, purpose="input"
+)
+FIRE_REGIONS = Table(
+    "fire_regions", "Regions of the fire models, and their coverage.", (REGION,), _REGION_VALUES, purpose="input"
+)
 
 _CELL_VALUES = (REGION_SET, Column("area_km2", "DOUBLE", "Area of the cell inside the region.", "km²", low=0))
 VPD_REGION_CELLS = Table(
@@ -56,6 +64,7 @@ VPD_REGION_CELLS = Table(
     "Cells of `vpd_grid` in each included VPD region or group: the weights of regional means.",
     (REGION, LAT, LON),
     _CELL_VALUES,
+    purpose="input",
 )
 FIRE_REGION_CELLS = Table(
     "fire_region_cells",
@@ -63,6 +72,7 @@ FIRE_REGION_CELLS = Table(
     (REGION, LAT, LON),
     _CELL_VALUES,
     may_be_empty=True,
+    purpose="input",
 )
 
 _WEATHER = (
@@ -78,6 +88,7 @@ WEATHER_MONTHLY = Table(
     "Observed regional weather in consecutive months. A variable that the input lacks is null throughout.",
     (REGION, MONTH),
     _WEATHER,
+    purpose="input",
 )
 CLIMATE_MONTHLY = Table(
     "climate_monthly",
@@ -85,6 +96,7 @@ CLIMATE_MONTHLY = Table(
     "A run may lack some regions; a variable that it lacks is null throughout.",
     (CLIMATE_MODEL, SCENARIO, REGION, MONTH),
     _WEATHER,
+    purpose="input",
 )
 
 _LEFT_OUT_KEY = (
@@ -93,5 +105,9 @@ _LEFT_OUT_KEY = (
     Column("reason", "VARCHAR", "Why they are left out."),
 )
 _LEFT_OUT = (Column("count", "BIGINT", "How many are left out.", low=0),)
-VPD_LEFT_OUT = Table("vpd_left_out", "VPD input that is not used.", _LEFT_OUT_KEY, _LEFT_OUT, may_be_empty=True)
-FIRE_LEFT_OUT = Table("fire_left_out", "Fire input that is not used.", _LEFT_OUT_KEY, _LEFT_OUT, may_be_empty=True)
+VPD_LEFT_OUT = Table(
+    "vpd_left_out", "VPD input that is not used.", _LEFT_OUT_KEY, _LEFT_OUT, may_be_empty=True, purpose="input"
+)
+FIRE_LEFT_OUT = Table(
+    "fire_left_out", "Fire input that is not used.", _LEFT_OUT_KEY, _LEFT_OUT, may_be_empty=True, purpose="input"
+)

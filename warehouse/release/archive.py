@@ -27,16 +27,23 @@ _ROUND_OFF = 1e-6
 class Observed:
     """The observations that forecasts are scored against.
 
-    `query` sums them up from `tables`. A record that differs by over `tolerance` is another, not a revision.
+    `query` sums them up from `tables`. A record that differs by over `tolerance` is another, not a revision. The
+    ledger keeps its last `years`, which is enough to tell.
     """
 
     half: str
     tables: tuple[Table, ...]
     query: str
     tolerance: float
+    years: int
 
     def record(self, paths: Paths) -> pl.DataFrame:
         return queries.select(queries.text(self.query), paths, {}, {})
+
+    def keep(self, paths: Paths, ledger: Ledger) -> str:
+        """Keep the record in `paths` in the ledger, and return its checksum."""
+        month = pl.col("month")
+        return ledger.keep_record(self.record(paths).filter(month > month.max().dt.offset_by(f"-{self.years}y")))
 
     def same_record(self, issued: pl.DataFrame, paths: Paths, ledger: Ledger) -> pl.DataFrame:
         """Each `record_sha256` and `region` of archived rows whose record is the one in `paths`."""
@@ -63,8 +70,8 @@ class Archive:
         return issued_on >= self.observed_through.dt.offset_by("2mo")
 
 
-VPD = Observed("vpd", (VPD_GRID, VPD_REGION_CELLS), "archive/vpd_record", 0.05)
-FIRES = Observed("fire", (LARGE_FIRES, FIRE_PERIODS, FIRE_REGIONS), "archive/fire_record", 0.2)
+VPD = Observed("vpd", (VPD_GRID, VPD_REGION_CELLS), "archive/vpd_record", tolerance=0.05, years=3)
+FIRES = Observed("fire", (LARGE_FIRES, FIRE_PERIODS, FIRE_REGIONS), "archive/fire_record", tolerance=0.2, years=30)
 SEASONS = Archive(
     tables.VPD_FORECAST_ARCHIVE,
     VPD_FORECAST,
@@ -117,7 +124,7 @@ def with_latest(
     earlier = ledger.rows(archive.table)
     if archive.forecast.name not in paths:
         return earlier
-    checksum = ledger.keep_record(archive.observed.record(paths))
+    checksum = archive.observed.keep(paths, ledger)
     latest = _select(archive, archive.query, paths, {})
     latest = latest.with_columns(
         **{name: pl.lit(value) for name, value in stamp.items()}, record_sha256=pl.lit(checksum)
@@ -150,7 +157,7 @@ def take_in_releases(archive: Archive, ledger: Ledger) -> None:
             has_record = all(path.exists() for path in paths.values())
             rows = rows.with_columns(
                 is_hindsight=archive.is_late(pl.col("issued_on")),
-                record_sha256=pl.lit(ledger.keep_record(archive.observed.record(paths)) if has_record else None),
+                record_sha256=pl.lit(archive.observed.keep(paths, ledger) if has_record else None),
             )
         ledger.add(archive.table, rows, same_by)
 

@@ -131,9 +131,9 @@ def test_fire_outlooks_are_scored_on_their_own_terms(ledger, issued, now, expect
 
 @pytest.mark.parametrize(("factors", "is_same"), [([1.02], True), ([1] * 35 + [1.3], True), ([0.9, 1.1], False)])
 def test_a_vpd_record_may_be_revised_but_not_replaced(ledger, factors, is_same):
-    def grid(factors):
-        months = pl.date_range(date(2017, 1, 1), date(2019, 12, 1), "1mo", eager=True)
-        values = [10.0 * factors[index % len(factors)] for index in range(36)]
+    def grid(factors, last_year):
+        months = pl.date_range(date(2017, 1, 1), date(last_year, 12, 1), "1mo", eager=True)
+        values = [10.0 * factors[index % len(factors)] for index in range(len(months))]
         cells = pl.DataFrame({"region": ["a"], "region_set": "s", "lat": 0, "lon": 0, "area_km2": 1.0})
         return files(
             ledger,
@@ -141,5 +141,5 @@ def test_a_vpd_record_may_be_revised_but_not_replaced(ledger, factors, is_same):
             vpd_region_cells=cells,
         )
 
-    issued = pl.DataFrame({"record_sha256": [ledger.keep_record(VPD.record(grid([1])))]})
-    assert len(VPD.same_record(issued, grid(factors), ledger)) == is_same
+    issued = pl.DataFrame({"record_sha256": [VPD.keep(grid([1], 2019), ledger)]})
+    assert len(VPD.same_record(issued, grid(factors, 2026), ledger)) == is_same
