@@ -16,6 +16,8 @@ from firehorizon.models.vpd.options import VpdOptions
 _AXES = {"time": ("time", "valid_time", "month", "date"), "lat": ("lat", "latitude"), "lon": ("lon", "longitude")}
 _HPA_PER_UNIT = {"hpa": 1, "mb": 1, "mbar": 1, "millibar": 1, "millibars": 1, "kpa": 10, "pa": 0.01}
 _PLAUSIBLE = {"vpd": (-1, 150), "sst": (-50, 330), "soil_moisture": (-50, 10_000)}
+_LEAST_PEAK_HPA = 6.5
+"""Outside cold climates, some summer month is drier than this. No month is, in kPa."""
 
 
 class MapModel:
@@ -85,6 +87,8 @@ def _monthly_grid(name: str, field: object) -> xr.DataArray:
         if units.strip().lower() not in _HPA_PER_UNIT:
             raise InputError(f"`vpd` has the units `{units}`. Give it in hPa, kPa or Pa.")
         values *= _HPA_PER_UNIT[units.strip().lower()]
+        if (values > 0).any() and np.nanmax(values) < _LEAST_PEAK_HPA:
+            warnings.warn(f"`vpd` never reaches {_LEAST_PEAK_HPA} hPa. If it is in kPa, set its `units`.", stacklevel=3)
     low, high = _PLAUSIBLE[name]
     if len(odd := values[(values < low) | (values > high)]):
         raise InputError(

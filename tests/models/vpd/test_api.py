@@ -70,6 +70,8 @@ def test_units_are_converted_and_inputs_left_alone(clean):
     kpa = (GRIDS["vpd"] / 10).assign_attrs(units="kPa")
     xr.testing.assert_allclose(forecast(vpd=kpa, sst=GRIDS["sst"] + 273.15), clean, atol=1e-6)
     assert kpa.equals(GRIDS["vpd"] / 10)
+    with pytest.warns(UserWarning, match="If it is in kPa"):
+        forecast(vpd=kpa.drop_attrs())
 
 
 def test_a_cell_with_a_gap_is_left_out_with_a_warning():
@@ -94,7 +96,7 @@ BAD = {
     "has the units `K`": lambda g: g.assign_attrs(units="K"),
     "share 120 months.*`vpd` covers 1980-01 to 1989-12": lambda g: g[:120],
     "share 0 months": lambda g: g.assign_coords(time=xr.date_range("2010-01", periods=240, freq="MS")),
-    "`vpd` is the same in every year": lambda g: 0 * g + 5,
+    "`vpd` is the same in every year": lambda g: 0 * g + 9,
 }
 
 
