@@ -94,7 +94,7 @@ def left_out(tables):
     return dict(tables["left_out"].select("reason", "count").rows())
 
 
-def write_grib(path, messages, lat=(50, 30), lon=(235, 260), step=1.25):
+def write_grib(path, messages, lat=(50, 30), lon=(235, 260), step=1.25, **other_keys):
     """GRIB1 in JMA's parameter table. Each message is (parameter, level type, level, YYYYMMDD, values)."""
     import eccodes
 
@@ -121,7 +121,7 @@ def write_grib(path, messages, lat=(50, 30), lon=(235, 260), step=1.25):
                 "bitsPerValue": 16,
                 "bitmapPresent": 1,
             }
-            for key, value in keys.items():
+            for key, value in (keys | other_keys).items():
                 eccodes.codes_set(message, key, value)
             eccodes.codes_set_values(message, np.nan_to_num(values, nan=9999).ravel())
             eccodes.codes_write(message, file)

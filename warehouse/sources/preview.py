@@ -53,7 +53,7 @@ def preview(files: Sequence[File], context: Context, is_whole: bool = True) -> P
             rows = read_means(file, [*keys, "region"], context)
             measures = ", ".join(rows.drop(*keys, "region", "month", "source").columns)
             first, last = rows["month"].dt.strftime("%Y-%m").sort().gather([0, -1])
-            used.append(f"{file.path.name}: {measures} of {rows['region'].n_unique()} regions, {first} to {last}")
+            used.append(f"{file.path.name}: {measures} by region, {first} to {last}")
     for run, held in by_run(variables, keys).items():
         jobs = _chosen(held, context) if is_whole else _each_alone(held, context)
         context.ignore(choosing.unused(held, jobs, context))

@@ -27,6 +27,7 @@ class Quantity:
 
 WETTEST_MEAN_MM = 700
 """No region averages more precipitation a month."""
+_TALLEST_MAST_M = 300
 _TEMPERATURE = ("degC", -95, 70)
 QUANTITIES = {
     quantity.name: quantity
@@ -171,7 +172,7 @@ _AFTER = r"near_surface|at_surface|at_\d+_?(m|meters?|metres?)|(f_)?(tavg|inst)"
 _OTHER_THINGS = {
     r"tas.*": r"soil|sea|ocean|water|skin|dew|wet_?bulb|potential|virtual|anomal\w+|ground_temperature|land_surface",
     r"ps": r"sea_level|vapou?r|tropopause|cloud",
-    r"pr": r"convective|large_scale|stratiform|anomal\w+|probability|error|wave|pressure",
+    r"pr": r"(?<!total_)(?<!and_)(convective|large_scale|stratiform)(?!_and)|anomal\w+|probability|error|wave|pressure",
     r"wind|uas|vas": r"gusts?|dir|direction|stress|anomal\w+",
     r"hurs|huss|dew_point|vpd": r"anomal\w+|runoff|discharge",
     r"soil_moisture": r"snow\w*|temperature|uncertainty|error|flags?",
@@ -234,7 +235,8 @@ def height_m(variable: Variable) -> float | None:
     if variable.is_aloft or re.search(r"\d\d_?(hpa|mb|mbar)(_|$)", text):
         return math.inf
     found = re.search(r"(\d+)_?(m|meters?|metres?)(_|$)", re.sub(r"(^|_)1_5_?m", "_2m", text))
-    return float(found[1]) if found and variable.height_m is None else variable.height_m
+    is_height = found and int(found[1]) <= _TALLEST_MAST_M  # and not the size of a cell
+    return float(found[1]) if found and is_height and variable.height_m is None else variable.height_m
 
 
 def scenario_name(text: str) -> str:

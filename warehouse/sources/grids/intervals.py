@@ -41,7 +41,9 @@ def dated(variable: Variable) -> Variable:
     starts_after_origin = bool(origin and int(origin[1]) * 12 + int(origin[2] or 1) == times.month[0])
     is_february_to_january = times.month[0] % 12 == 1 and times.month[-1] % 12 == 0
     is_cesm = bool(re.search(r"\b(cam|clm|cesm|e3sm|eam)\d*\b", variable.file_attrs.get("source", ""), re.I))
-    if times.per_day == 0 and has_lost_bounds + starts_after_origin + is_february_to_january + is_cesm >= 2:
+    is_model = variable.time_attrs.get("calendar") in ("noleap", "365_day")
+    signs = (has_lost_bounds, starts_after_origin, is_cesm, is_february_to_january, is_february_to_january and is_model)
+    if times.per_day == 0 and sum(signs) >= 2:
         raise InputError(
             f"{variable.file}: its months seem to be stamped at their end, so that {month_name(times.month[0])}-01 "
             f"means {month_name(moved.month[0])}, but it has no time bounds to show it. Keep its bounds, or put its "

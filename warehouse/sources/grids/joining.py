@@ -12,6 +12,7 @@ from firehorizon.models.errors import InputError, TooLittleData
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.grids.monthly_means import USUAL_SHARE, Job, Months
 from firehorizon.warehouse.sources.grids.time_axis import month_name, month_number, step_name
+from firehorizon.warehouse.sources.grids.value_checks import require_no_running_total
 
 _AGREEMENT = 2e-3
 """Two copies of a month agree if they differ by less than this share of its largest value, as packing makes them."""
@@ -38,6 +39,7 @@ class _Copy:
     source: str
     days: int
     all_days: int
+    count: int
     is_preliminary: bool
     values: np.ndarray
     """The mean, then the peak if there is one."""
@@ -48,6 +50,10 @@ def combine(jobs: Sequence[Job], results: Mapping[Job, Months], context: Context
     Copies that differ, and gaps, are refused."""
     area = np.max([results[job].area for job in jobs], axis=0)
     _require_one_step([job for job in jobs if len(results[job].month)], context)
+    if (field := jobs[0].fields[0]).amounts:
+        seen = [(job, results[job].steps[0].mean * job.fields[0].scale) for job in jobs]
+        seconds = [job.times.second[: len(mean)] for job, mean in seen]
+        require_no_running_total(field, np.concatenate(seconds), np.concatenate([mean for _, mean in seen]))
     statistics = {results[job].values.shape[1] for job in jobs}
     if len(statistics) > 1:
         context.leave_out(1, "variables", "the windiest day is not known where part of the wind is not daily")
@@ -58,7 +64,13 @@ def combine(jobs: Sequence[Job], results: Mapping[Job, Months], context: Context
         is_short = found.least_area < USUAL_SHARE * area
         values = np.where(is_short[:, None], np.nan, found.values[:, : 1 + has_peak])
         source = str(job.fields[0])
-        flags = zip(found.days.tolist(), found.all_days.tolist(), found.is_preliminary.tolist(), strict=True)
+        flags = zip(
+            found.days.tolist(),
+            found.all_days.tolist(),
+            found.count.tolist(),
+            found.is_preliminary.tolist(),
+            strict=True,
+        )
         for month, flag, row in zip(found.month.tolist(), flags, values, strict=True):
             copies[month].append(_Copy(source, *flag, row))
     source = str(jobs[0].fields[0])
@@ -121,8 +133,8 @@ def _agree(a: np.ndarray, b: np.ndarray) -> bool:
 
 def _with_days(a: _Copy, b: _Copy) -> _Copy:
     values = np.maximum(a.values, b.values)
-    values[0] = np.average([a.values[0], b.values[0]], axis=0, weights=[a.days.bit_count(), b.days.bit_count()])
-    return _Copy(a.source, a.days | b.days, a.all_days, a.is_preliminary or b.is_preliminary, values)
+    values[0] = np.average([a.values[0], b.values[0]], axis=0, weights=[a.count, b.count])
+    return _Copy(a.source, a.days | b.days, a.all_days, a.count + b.count, a.is_preliminary or b.is_preliminary, values)
 
 
 def _require_consecutive(whole: list[int], merged: dict[int, _Copy]) -> None:

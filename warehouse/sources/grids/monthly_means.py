@@ -61,6 +61,8 @@ class Months:
     days: np.ndarray
     """One bit for each day that has data; `all_days` is the same for a whole month."""
     all_days: np.ndarray
+    count: np.ndarray
+    """How many days, or longer steps, the mean is of."""
     is_preliminary: np.ndarray
     values: np.ndarray
     """`(month, statistic, target)`: the mean and, for daily wind, the highest daily mean."""
@@ -77,7 +79,7 @@ class Months:
         return self.widest_areas[max(self.widest_areas)]
 
 
-_BY_MONTH = ("month", "days", "all_days", "is_preliminary", "values", "least_area")
+_BY_MONTH = ("month", "days", "all_days", "count", "is_preliminary", "values", "least_area")
 
 
 def checked(job: Job, found: Months, through: int) -> Months:
@@ -87,9 +89,10 @@ def checked(job: Job, found: Months, through: int) -> Months:
         found,
         **{name: getattr(found, name)[:months] for name in _BY_MONTH},
         widest_areas={month: area for month, area in found.widest_areas.items() if month <= through},
+        steps=tuple(steps.first(count) for steps in found.steps),
     )
     for field, steps in zip(job.fields, found.steps, strict=True):
-        require_plausible(field, job.times[:count], steps.first(count), float(found.area.sum()))
+        require_plausible(field, job.times[:count], steps, float(found.area.sum()))
     return found
 
 
@@ -248,4 +251,12 @@ def _by_month(job: Job, times: Times, covered: np.ndarray, means: np.ndarray, ar
     elif per == "step" and per_day:
         means *= length[:, None]
     is_preliminary = np.logical_or.reduceat(times.is_preliminary[steps], first)
-    return [month, days, 2**length - 1, is_preliminary, np.stack([means, *peaks], axis=1, dtype=np.float32), areas]
+    return [
+        month,
+        days,
+        2**length - 1,
+        counts,
+        is_preliminary,
+        np.stack([means, *peaks], axis=1, dtype=np.float32),
+        areas,
+    ]

@@ -119,7 +119,9 @@ def at_surface(variables: Sequence[Variable], context: Context) -> dict[str, lis
     Those that the settings name displace the others, and so do those nearest to the usual height.
     """
     found: dict[str, list[Variable]] = {}
-    for variable in sorted(observed(variables, context), key=lambda v: v.times.month[0] if v.times else 0):
+    for variable in sorted(
+        observed(variables, context), key=lambda v: (v.times.month[0], v.times.day[0]) if v.times else (0, 0)
+    ):
         if (name := quantity_of(variable, context)) and not why_not_at_surface(variable, context):
             _require_years_of_name(variable)
             found.setdefault(name, []).append(variable)

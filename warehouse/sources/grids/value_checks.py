@@ -43,7 +43,6 @@ def require_plausible(field: Field, times: Times, seen: Steps, area_km2: float) 
     is_along_one_axis = quantity.name in ("uas", "vas") and is_zero.all()
     if field.amounts:
         _require_rain(field, times, is_zero & (np.abs(high) < 0.01), area_km2)
-        _require_no_running_total(field, times, seen.mean)
         if field.amounts.per == "month" or (field.amounts.per == "step" and not times.per_day):
             low, high = low / days_in(times.month), high / days_in(times.month)
     elif seen.cells.max() >= _MANY_CELLS and is_zero.any() and not is_along_one_axis:
@@ -80,15 +79,20 @@ def _require_rain(field: Field, times: Times, is_dry: np.ndarray, area_km2: floa
         raise InputError(f"{field} is zero in every cell for {days} days or more from {start}. {_MEND}")
 
 
-def _require_no_running_total(field: Field, times: Times, mean: np.ndarray) -> None:
-    """Rain falls off about as often as it picks up. A running total falls only when it is reset: at one hour of the
-    day as in ERA5-Land, at a few as in weather forecasts, or seldom."""
+def require_no_running_total(field: Field, second: np.ndarray, mean: np.ndarray) -> None:
+    """Rain falls off about as often as it picks up. A running total falls only when it is reset: seldom, or by the
+    clock as in ERA5-Land and weather forecasts. Takes each step's second of the day and mean, in order."""
+    if len(mean) <= _LEAST_RISES:
+        return
     change = np.diff(mean)
-    noise = 1e-3 * np.nanmedian(np.abs(mean))
+    noise = 1e-3 * np.abs(np.nan_to_num(mean)).mean()
     rises, falls = change > noise, change < -noise
-    hours, resets = (len(np.unique(seconds)) for seconds in (times.second, times.second[1:][falls]))
-    is_reset_by_clock = hours > 1 and 2 * resets <= hours and len(np.unique(change[rises])) >= _LEAST_RISES
-    if rises.sum() >= _LEAST_RISES and (is_reset_by_clock or rises.sum() >= 9 * falls.sum()):
+    hours, reset_hours = len(np.unique(second)), len(np.unique(second[1:][falls]))
+    is_by_clock = 0 < 2 * reset_hours <= hours and falls.sum() >= 3 * reset_hours
+    # A daily cycle that repeats exactly also falls at the same hours.
+    is_cycle = reset_hours > 1 and len(np.unique(change[rises].astype(np.float32))) <= hours
+    is_seldom = rises.sum() >= 9 * falls.sum() and rises.mean() > 0.1
+    if rises.sum() >= _LEAST_RISES and (is_seldom or (is_by_clock and not is_cycle)):
         raise InputError(
             f"{field} is a running total: it rises from step to step until it is reset, so its sum would count the "
             "same rain many times. Give the differences between steps, or daily or monthly totals."

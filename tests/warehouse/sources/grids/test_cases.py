@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import polars as pl
 import pytest
 
@@ -63,7 +64,9 @@ def test_values(tmp_path, name, expected):
         if isinstance(value, str):
             assert set(inside[column]) == {value}
         else:
-            assert inside[column].mean() == pytest.approx(value, abs=0.05 if column in ROUNDED_TO_TENTHS else 0.01)
+            weights = np.cos(np.radians(inside["lat"].to_numpy())) if "lat" in inside.columns else None
+            mean = np.average(inside[column].to_numpy(), weights=weights)
+            assert mean == pytest.approx(value, abs=0.05 if column in ROUNDED_TO_TENTHS else 0.01)
 
 
 @pytest.mark.parametrize(
