@@ -15,6 +15,11 @@ def decoded(stored: xr.Variable) -> np.ndarray:
     """Stored numbers as floats: unpacked by CF's conventions, and NaN where missing or never written."""
     attrs = {name: stored.attrs[name] for name in ("_FillValue", "missing_value", "_Unsigned") if name in stored.attrs}
     attrs |= {name: float(stored.attrs[name]) for name in ("scale_factor", "add_offset") if name in stored.attrs}
+    if "missing_value" in attrs:  # Files give it in other types than the array's, where it would match nothing.
+        marks = np.asarray(attrs["missing_value"], float)
+        is_unsigned = stored.dtype.kind == "u" or str(attrs.get("_Unsigned")).lower() == "true"
+        marks = marks % 256**stored.dtype.itemsize if is_unsigned else marks
+        attrs["missing_value"] = marks.astype(stored.dtype) if stored.dtype.kind == "f" else marks
     if stored.dtype.kind in "iuf" and stored.dtype.itemsize > 1:
         attrs.setdefault("_FillValue", stored.dtype.type(netCDF4.default_fillvals.get(stored.dtype.str[1:], np.nan)))
     with warnings.catch_warnings(action="ignore", category=xr.SerializationWarning):  # of two marks for missing values

@@ -32,6 +32,8 @@ def _netcdf(path: Path, file: File) -> Iterator[list[xr.Dataset]]:
             yield [dataset]
     except (OSError, RuntimeError) as error:
         raise InputError(f"{file}: the NetCDF file is damaged or cut short ({error}). Download it again.") from None
+    except ValueError as error:
+        raise InputError(f"{file}: xarray cannot read it ({error}). Mend its dimensions or attributes.") from None
 
 
 def _require_whole(dataset: xr.Dataset, path: Path, file: File) -> None:
@@ -62,7 +64,7 @@ def _zarr(path: Path, file: File) -> Iterator[list[xr.Dataset]]:
         raise InputError(f"{file}: xarray cannot open this Zarr store ({error}). Save it with `to_zarr`.") from None
     try:
         yield [dataset]
-    except (OSError, RuntimeError) as error:
+    except (OSError, RuntimeError, ValueError) as error:
         raise InputError(f"{file}: the Zarr store is damaged ({error}). Copy it again.") from None
 
 

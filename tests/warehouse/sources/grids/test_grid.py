@@ -6,6 +6,7 @@ import numpy as np
 import pyproj
 import pytest
 import shapely
+import xarray as xr
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from firehorizon.warehouse.sources import units
 from firehorizon.warehouse.sources.files import File
 from firehorizon.warehouse.sources.grids import time_axis
 from firehorizon.warehouse.sources.grids.area_weights import Grid, area_km2, cell_weights, polygon_weights
+from firehorizon.warehouse.sources.grids.cube import decoded
 from firehorizon.warehouse.sources.grids.variables import describe, open_cube
 from firehorizon.warehouse.sources.quantities import QUANTITIES
 
@@ -126,3 +128,16 @@ def test_values_are_those_of_the_netcdf_library_and_unwritten_ones_are_missing(t
     with open_cube(describe(File(tmp_path / "x.nc", ""))[1]) as cube:
         np.testing.assert_allclose(cube.values(*np.s_[:, 2:5, 1:])[0], expected[2:5, 1:], rtol=1e-6)
     assert np.isnan(expected[:, 6:]).all()
+
+
+@pytest.mark.parametrize(
+    ("stored", "attrs"),
+    [
+        (np.float32([3, 1e20]), {"missing_value": np.float64(1e20)}),
+        (np.float32([3, -99.9]), {"missing_value": "-99.9"}),
+        (np.int16([3, -9999]), {"missing_value": np.int16(-9999), "_Unsigned": "true"}),
+        (np.int16([6, -9999]), {"missing_value": np.float32(-9999), "scale_factor": np.float32(0.5)}),
+    ],
+)
+def test_a_missing_value_counts_in_any_type(stored, attrs):
+    np.testing.assert_array_equal(decoded(xr.Variable("x", stored, attrs)), [3, np.nan])

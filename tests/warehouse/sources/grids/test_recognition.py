@@ -266,6 +266,11 @@ def test_a_zarr_store_gives_the_rows_of_netcdf_also_when_zipped(tmp_path, versio
     expected = load_weather(tmp_path, tmp_path / "w.nc")["weather_monthly"]
     for path in (tmp_path / "w.zarr", shutil.make_archive(tmp_path / "z", "zip", tmp_path, "w.zarr")):
         assert_frame_equal(load_weather(tmp_path, path)["weather_monthly"], expected, check_exact=True)
+    for chunk in (tmp_path / "w.zarr" / "pr").rglob("*0"):
+        if chunk.is_file():
+            chunk.write_bytes(chunk.read_bytes()[:50])
+    with pytest.raises(InputError, match="Zarr store is damaged"):
+        load_weather(tmp_path, tmp_path / "w.zarr")
 
 
 def test_a_preview_says_what_is_used_and_ignored_and_refuses_as_loading_does(tmp_path):
