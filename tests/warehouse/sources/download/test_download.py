@@ -179,7 +179,7 @@ def test_gridmet_is_asked_again_when_a_month_has_ended_rather_than_every_day(sit
     site.now, site.body, asked = datetime(2026, 6, 25, tzinfo=UTC), b"05 months ", []
     for _ in range(30):
         site.body = b"06 months " if site.now >= datetime(2026, 7, 6, tzinfo=UTC) else site.body
-        site.get(**GRIDMET)
+        site.get(**GRIDMET | {"first_year": 2026})
         asked += [f"{site.now:%m-%d}"] if site.statuses() else []
         site.now += timedelta(days=1)
     assert asked == ["06-25", "07-05", "07-06", "07-20"]
