@@ -87,7 +87,7 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="module")
 def live(site, tmp_path_factory):
     folder = tmp_path_factory.mktemp("live")
-    firehorizon("init", "--projections", cwd=folder)
+    firehorizon("init", cwd=folder)
     written = (settings := folder / "firehorizon.toml").read_text()
     point_at(site.host.url, settings, written)
     site.host.requests.clear()
@@ -97,7 +97,6 @@ def live(site, tmp_path_factory):
         *[("^/mtbs", Reply(status=429))] * 3,
         ("^/gacc", Reply(b'{"error": {"code": 500}}')),
         ("^/gridmet.*pr_1979.*start=2000", site.hosts.zeroed),
-        ("^/maca.*tasmax.*rcp85", site.hosts.zeroed),
         ("^/cpc_soil", HTML_PAGE),
     ]
     printed = firehorizon("run", "--out", "out", cwd=folder, env=site.environment).stdout
@@ -114,13 +113,13 @@ def test_the_size_is_stated_and_every_source_is_tried_before_any_bulk_download(s
         return request.headers.get("Range") == "bytes=0-2047" or re.search("end=....-01-", request.path)
 
     first = {request.path.split("/")[1] for request in takewhile(is_small, live.asked)}
-    assert first == {"moved", "ersst", "cpc_soil", "gridmet", "gacc", "ecoregions", "mtbs", "maca"}
+    assert first == {"moved", "ersst", "cpc_soil", "gridmet", "gacc", "ecoregions", "mtbs"}
     assert site.host.faults == []
 
 
 def test_each_file_is_credited(live):
     sources = live.warehouse.sql("FROM meta_sources")
-    assert set(sources["source"]) == {"ersst", "cpc_soil", "gridmet", "maca", "mtbs", "ecoregions", "gacc"}
+    assert set(sources["source"]) == {"ersst", "cpc_soil", "gridmet", "mtbs", "ecoregions", "gacc"}
     assert sources.select("url", "licence", "citation").null_count().sum_horizontal().item() == 0
     assert sources["stale_reason"].is_null().all()
 
@@ -135,19 +134,57 @@ def test_the_weather_is_what_was_served_and_none_of_the_zeros(site, live):
     assert len(both) >= 3 * 12 * 34
     np.testing.assert_allclose(both["tas_c"], both["tas_c_right"], atol=0.05)
     np.testing.assert_allclose(both["pr_mm"], both["pr_mm_right"], atol=1)
-    assert live.warehouse.sql("FROM climate_monthly")["tas_c"].min() > -15
 
 
-def test_every_area_but_alaska_has_current_outlooks_and_a_projection(live):
+def test_every_area_but_alaska_has_current_outlooks(live):
     last_month = (TODAY - timedelta(days=35)).replace(day=1)
     forecast = live.warehouse.sql("FROM vpd_forecast")
     assert set(forecast["init_month"]) == {(last_month - timedelta(days=1)).replace(day=1)}
     assert forecast["region"].n_unique() == 9 + 2 + 3 and "Western US" in forecast["region"]
     assert live.warehouse.sql("SELECT region FROM vpd_regions WHERE NOT is_included").item() == "Alaska"
     assert live.warehouse.sql("SELECT min(valid_month) FROM vlf_outlook").item() > last_month
-    for table in ("vlf_outlook", "vlf_projection"):
+    for table in ("mart_fire_outlook", "mart_fire_risk"):
         regions = live.warehouse.sql(f"SELECT DISTINCT region_set, region FROM {table} WHERE region <> 'All regions'")
         assert dict(regions["region_set"].value_counts().rows()) == {"Ecoregion": 3, "GACC": 9}
+
+
+def test_a_later_run_marks_what_is_stale_and_publishes_the_rest(site, live, tmp_path):
+    """MTBS cannot be refreshed, and the only copy of ERSST is gone."""
+    out = shutil.copytree(live.warehouse.out, tmp_path / "out", symlinks=True)
+    shutil.rmtree(Folder(out).cache / "downloads" / "ersst")
+    (tmp_path / "firehorizon.toml").write_text(
+        live.settings.read_text().replace('"mtbs",', '"mtbs", refresh_hours = 0,')
+    )
+    site.down = ("/mtbs", "/ersst")
+    try:
+        done = firehorizon("run", "--out", "out", cwd=tmp_path, env=site.environment, fails=True)
+    finally:
+        site.down = ()
+    assert done.returncode == 3
+    sql = Warehouse(out).sql
+    assert "Could not refresh" in sql("SELECT stale_reason FROM meta_sources WHERE source = 'mtbs'").item()
+    stale = dict(sql("SELECT table_name, stale_reason FROM meta_tables WHERE is_stale").rows())
+    assert "sst.mnmean" in stale["mart_vpd_outlook"]
+    assert "mtbs" in stale["mart_fire_outlook"] and "weather_monthly" not in stale
+    assert sql("FROM mart_fire_outlook").equals(live.warehouse.sql("FROM mart_fire_outlook"))
+
+
+@pytest.fixture(scope="module")
+def projected(site, live, tmp_path_factory):
+    """The same folder, once `init --projections` has been used."""
+    folder = tmp_path_factory.mktemp("projected")
+    firehorizon("init", "--projections", cwd=folder)
+    settings = point_at(site.host.url, folder / "firehorizon.toml", (folder / "firehorizon.toml").read_text())
+    out = shutil.copytree(live.warehouse.out, folder / "out", symlinks=True)
+    site.host.faults = [("^/maca.*tasmax.*rcp85", site.hosts.zeroed)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "127.0.0.1")
+        return SimpleNamespace(settings=settings, out=out, tables=build(settings, out, "mart_fire_projection"))
+
+
+def test_one_flag_adds_a_projection_for_every_area(site, projected):
+    assert projected.tables["climate_monthly"]["tas_c"].min() > -15 and site.host.faults == []
+    assert projected.tables["mart_fire_projection"].filter(pl.col("region") != "All regions")["region"].n_unique() == 12
 
 
 def left_out_without(site, source, settings, out, wanted, tmp_path):
@@ -177,8 +214,8 @@ DRYNESS, FIRE, PROJECTION = LIVE = ("vpd_forecast", "vlf_outlook", "climate_pred
         *((source, {*LIVE}) for source in ("gridmet", "gacc", "ecoregions")),
     ],
 )
-def test_in_the_live_preset_a_source_that_fails_costs_only_what_needs_it(site, live, tmp_path, source, lost):
-    assert left_out_without(site, source, live.settings, live.warehouse.out, LIVE, tmp_path) == lost
+def test_in_the_live_preset_a_source_that_fails_costs_only_what_needs_it(site, projected, tmp_path, source, lost):
+    assert left_out_without(site, source, projected.settings, projected.out, LIVE, tmp_path) == lost
 
 
 PAPER = ("sst_grid", "vpd_grid", "large_fires", "weather_monthly", "climate_monthly")
