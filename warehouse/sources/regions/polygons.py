@@ -11,6 +11,7 @@ import shapely
 
 from firehorizon.models.errors import InputError
 from firehorizon.warehouse.sources.context import Context
+from firehorizon.warehouse.sources.download.options import PublicSource
 from firehorizon.warehouse.sources.files import File, is_companion
 from firehorizon.warehouse.sources.grids.area_weights import area_km2
 from firehorizon.warehouse.sources.options import CONTIGUOUS_US, Box, RegionSet
@@ -101,7 +102,8 @@ def _dissolve(
         by_name["" if feature.name.casefold() in excluded else feature.name].append(feature)
     unnamed = list(valid_polygons([feature.shape for feature in by_name.pop("", [])]))
     context.leave_out(len(unnamed), "polygons", "they have no name, or an excluded one")
-    named, is_judged = [], not (chosen.join_distant or chosen.radius_km)
+    named = []
+    is_judged = not (chosen.join_distant or chosen.radius_km or isinstance(chosen.path, PublicSource))
     are_names_single = 2 * sum(len(own) == 1 for own in by_name.values()) > len(by_name)
     for name, own in by_name.items():
         outlines = [feature.shape for feature in own]
