@@ -165,7 +165,9 @@ def test_a_later_run_marks_what_is_stale_and_publishes_the_rest(site, live, tmp_
     assert "Could not refresh" in sql("SELECT stale_reason FROM meta_sources WHERE source = 'mtbs'").item()
     stale = dict(sql("SELECT table_name, stale_reason FROM meta_tables WHERE is_stale").rows())
     assert "sst.mnmean" in stale["mart_vpd_outlook"]
-    assert "mtbs" in stale["mart_fire_outlook"] and "weather_monthly" not in stale
+    assert stale.keys().isdisjoint({"mart_fire_outlook", "weather_monthly"})
+    assert "mtbs" in sql("SELECT stale_reason FROM issue_status WHERE half = 'fire'").item()
+    assert "Could not refresh" in (out / "report.html").read_text()
     assert sql("FROM mart_fire_outlook").equals(live.warehouse.sql("FROM mart_fire_outlook"))
 
 
