@@ -1,21 +1,12 @@
-"""Fire months and predictors: the queries that make them."""
-
-from collections.abc import Mapping
+"""The paper's predictors, from observed or modelled weather."""
 
 import polars as pl
 
 from firehorizon.models.errors import TooLittleData
-from firehorizon.models.fire.options import SizeOptions
 from firehorizon.warehouse.catalog.fire_inputs import PREDICTORS
 from firehorizon.warehouse.steps import Run
 
 FEWEST_CLIMATOLOGY_YEARS = 10
-
-
-def occurrence(run: Run, frames: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
-    """Rows of `fire_occurrence`. Needs `large_fires` and `fire_periods` among `frames`, and `SizeOptions`."""
-    sizes = run.options(SizeOptions).model_dump(include={"cutoff_ha", "cutoff_percentile"})
-    return run.query("staging/fire_occurrence", frames, **sizes)
 
 
 def predictors(run: Run, weather: pl.DataFrame, base_years: tuple[int, int]) -> pl.DataFrame:

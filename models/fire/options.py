@@ -151,4 +151,4 @@ class SimulationOptions(WindowOptions):
 class FireOptions(
     RiskOptions, SimulationOptions, EnsembleOptions, ForestOptions, PredictorOptions, SizeOptions, PeriodOptions
 ):
-    """Keys of `[fire]` that shape the paper's method."""
+    """Keys of `[fire]` that shape the paper's method and the projections."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import xarray as xr
 
 from firehorizon.models.errors import TooLittleData
 from firehorizon.models.fire.forests import jags, simulation
@@ -25,7 +26,6 @@ from firehorizon.warehouse.catalog.fire_risk import FIRE_PROJECTION
 from firehorizon.warehouse.catalog.fire_simulation import VLF_EXCEEDANCE, VLF_SIMULATED_YEARS, VLF_SPREAD
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.fire_forests import FOREST_INPUTS, RegionSeries, none_qualifies, region_series, tree_ensemble
-from firehorizon.warehouse.frames import conform
 from firehorizon.warehouse.steps import Outputs, Rows, Run, step
 
 TABLE_OF = {
@@ -125,7 +125,7 @@ def _project(run: Run) -> dict[Table, list[Rows]]:
 )
 def simulate_fire_years(run: Run) -> Outputs:
     """Simulates past and future years in which regions burn together, and checks their spread against the record."""
-    years: list[Rows] = []
+    years = defaultdict[str, list[xr.Dataset]](list)
     spread: list[Rows] = []
     for (name,), rows in run.read(results.VLF_PROBABILITIES).partition_by("region_set", as_dict=True).items():
         odds = to_dataset(rows, ["scenario", "region", "climate_model", "month"], ["p_large_fire", "p_very_large_fire"])
@@ -140,14 +140,14 @@ def simulate_fire_years(run: Run) -> Outputs:
             if simulated is None:
                 run.say(f"No {scenario} years are simulated for {name}: no climate model covers all its regions.")
                 continue
-            outcome = pl.lit(pl.Series(simulation.OUTCOMES)).gather(pl.col("severity"))
-            years.append(
-                to_frame(simulated.assign(model=WEIGHTED, region_set=name, scenario=scenario)).with_columns(
-                    outcome=outcome
-                )
-            )
+            years[scenario].append(simulated.assign(model=WEIGHTED, region_set=name, scenario=scenario))
             if scenario == "historical":
                 spread += [row.assign(model=WEIGHTED, region_set=name) for row in simulator.spread(simulated)]
-    stacked = conform(VLF_SIMULATED_YEARS, years)
-    curves = run.query("staging/vlf_exceedance", {"vlf_simulated_years": stacked})
-    return {VLF_SIMULATED_YEARS: stacked, VLF_EXCEEDANCE: curves, VLF_SPREAD: spread}
+    curves = [run.query("staging/vlf_exceedance", {"vlf_simulated_years": _rows(y)}) for y in chain(*years.values())]
+    by_scenario = (pl.concat(map(_rows, years[scenario])) for scenario in sorted(years))
+    return {VLF_SIMULATED_YEARS: by_scenario, VLF_EXCEEDANCE: curves, VLF_SPREAD: spread}
+
+
+def _rows(simulated: xr.Dataset) -> pl.DataFrame:
+    outcome = pl.lit(pl.Series(simulation.OUTCOMES)).gather(pl.col("severity"))
+    return to_frame(simulated.drop_vars("p_very_large_fire")).with_columns(outcome=outcome)

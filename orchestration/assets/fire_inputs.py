@@ -59,7 +59,8 @@ def count_fire_months(run: Run) -> Outputs:
         )
     run.leave_out(left_out)
     large = screened.filter(pl.col("reason").is_null())
-    occurrence = fire_series.occurrence(run, frames={"fire_periods": periods, "large_fires": large})
+    cutoff = sizes.model_dump(include={"cutoff_ha", "cutoff_percentile"})
+    occurrence = run.query("staging/fire_occurrence", {"fire_periods": periods, "large_fires": large}, **cutoff)
     summary = run.query("staging/fire_region_summary", {"fire_occurrence": occurrence})
     no_cutoff = TooLittleData("No region of `fire.regions` has a large fire in the tuning or training years.")
     return {

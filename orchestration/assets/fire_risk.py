@@ -9,6 +9,7 @@ from firehorizon.models.errors import TooLittleData
 from firehorizon.models.fire.calibrated.projections.climates import ENOUGH_CLIMATE_MODELS
 from firehorizon.models.fire.calibrated.projections.regions import RegionSet
 from firehorizon.models.fire.calibrated.projections.results import project_land
+from firehorizon.models.fire.calibrated.sizes import SMALLEST_LANDSCAPE_HA
 from firehorizon.models.fire.hindcast import FEWEST_TRAINING_YEARS
 from firehorizon.models.fire.options import RiskOptions, SizeOptions, WindowOptions
 from firehorizon.warehouse.adapter import to_dataset, to_frame
@@ -44,7 +45,9 @@ def project_fire_risk(run: Run) -> Outputs:
     no_runs = TooLittleData("No bias-corrected run of `fire.climate_models` covers a region.")
     too_short = TooLittleData(f"A backtest needs {2 * FEWEST_TRAINING_YEARS} fully mapped years of fires.")
     return {
-        tables.MART_FIRE_RISK: run.query("marts/mart_fire_risk", {"return_levels": levels}),
+        tables.MART_FIRE_RISK: run.query(
+            "marts/mart_fire_risk", {"return_levels": levels}, smallest_landscape_ha=SMALLEST_LANDSCAPE_HA
+        ),
         tables.FIRE_PROJECTION: found["change"] or no_runs,
         tables.FIRE_PROJECTION_BY_YEAR: found["by_year"],
         tables.FIRE_PROJECTION_SOURCES: found["sources"] or no_runs,

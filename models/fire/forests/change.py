@@ -15,7 +15,7 @@ CENTRAL_95 = (0.025, 0.975)
 def by_calendar_month(p: xr.DataArray, years: tuple[int, int]) -> np.ndarray:
     """The mean of each calendar month in these years, skipping NaN."""
     folded = in_years(p, years)
-    means = folded.mean(axis=-2, dtype=float)
+    means = (np.ones(folded.shape[-2], np.float32) @ folded).astype(float) / folded.shape[-2]  # quicker than `mean`
     return np.nanmean(folded, axis=-2, dtype=float) if np.isnan(means).any() else means
 
 

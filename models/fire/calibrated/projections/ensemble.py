@@ -109,32 +109,24 @@ class Ensemble:
     ) -> xr.Dataset:
         """One response to heat in some regions."""
         model, table = self.responses[name], self.expectations[name]
-        fit, (_, climate_count, draw_count) = model.fit, draws.factors.shape
+        fit, climate_count = model.fit, draws.factors.shape[1]
         shape = len(regions), climate_count, len(years), 12
         x = model.predictors(weather, np.repeat(regions, climate_count)).astype(np.float32)
         x = x.reshape(*shape[:2], *x.shape[1:])
-        slopes, errors = fit.rates.best[regions, : x.shape[-1]], fit.rates.errors[regions, : x.shape[-1]]
+        slopes = fit.rates.best[regions, : x.shape[-1]]
         unguarded = (x @ slopes[:, None, :, None].astype(np.float32)).reshape(shape)
         response = model.guarded(unguarded, regions)
 
         # Area must shrink with the fuel. Quieter months also have smaller fires, so the rate need not shrink as far.
         area_ha = table.yearly(response, regions)[2]
         elasticity = np.log(area_ha / table.yearly(response - 1, regions)[2]).clip(min=1)
-        share, today = (
-            area_ha / self.area_ha[regions, None, None],
-            np.clip(fit.trained[1] - years[0], 0, len(years) - 1),
-        )
+        share = area_ha / self.area_ha[regions, None, None]
+        today = np.clip(fit.trained[1] - years[0], 0, len(years) - 1)
         fuel = np.array([log_fuel_left(share, today, g) / elasticity for g in FUEL_FEEDBACKS.values()], np.float32)
         expected = np.stack([table.yearly(response + left[..., None], regions) for left in fuel], axis=1)
 
-        # The drawn fits, as (region, climate, draw, year, calendar month), in the years that are compared.
         is_compared = draws.weights.any(axis=(0, 1, 2))
-        drawn_slopes = slopes[:, None, None] + np.einsum("rjf,fcd->rcdj", errors, draws.factors, optimize=True)
-        drawn = drawn_slopes.astype(np.float32) @ x[:, :, is_compared.repeat(12)].mT
-        drawn = model.guarded(drawn, regions).reshape(*shape[:2], draw_count, -1, 12)
-        level = normal_year(fit).fit_errors(draws.factors.reshape(len(draws.factors), -1))[regions]
-        level -= np.log(np.exp(level).mean(axis=-1, keepdims=True))
-        drawn += level.mT.reshape(*shape[:2], draw_count, 1, 12)
+        drawn = _drawn_response(model, regions, x[:, :, is_compared.repeat(12)], draws.factors)
         yearly = np.stack([table.yearly(drawn + left[:, :, None, is_compared, None], regions) for left in fuel], axis=1)
         historical, future, decade = (np.vecdot(yearly, span[..., is_compared]) for span in draws.weights)
 
@@ -152,3 +144,17 @@ class Ensemble:
             members["outside_share"] = _MONTHLY[:3], ((x < low) | (x > high)).any(axis=-1).reshape(shape).mean(axis=-1)
             members["unguarded"] = _MONTHLY[:3], table.yearly(unguarded, regions)[0]
         return members
+
+
+def _drawn_response(model: FittedResponse, regions: np.ndarray, x: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """What the weather and the fit's error add to the log rate, as `(region, climate, draw, year, calendar month)`.
+
+    `x` holds the predictors of whole years, as `(region, climate, month, predictor)`.
+    """
+    rates, weather_terms = model.fit.rates, slice(x.shape[-1])
+    errors = np.einsum("rjf,fcd->rcdj", rates.errors[regions, weather_terms], factors, optimize=True)
+    slopes = rates.best[regions, weather_terms][:, None, None] + errors
+    response = model.guarded(slopes.astype(np.float32) @ x.mT, regions).reshape(*slopes.shape[:3], -1, 12)
+    level = normal_year(model.fit).fit_errors(factors.reshape(len(factors), -1))[regions]
+    level -= np.log(np.exp(level).mean(axis=-1, keepdims=True))  # so that the error leaves the mean rate as it is
+    return response + level.mT.reshape(*slopes.shape[:3], 1, 12).astype(np.float32)

@@ -16,6 +16,7 @@ from firehorizon.models.fire.calibrated.projections.regions import RegionSet
 from firehorizon.models.fire.calibrated.projections.responses import CENTRAL, fit_responses
 from firehorizon.models.fire.calibrated.projections.today import at_one_level
 from firehorizon.models.fire.options import RiskOptions
+from firehorizon.models.parallel import thread_map
 
 type Results = Iterator[tuple[str, xr.Dataset]]
 type Seeds = Callable[..., int]
@@ -26,7 +27,8 @@ def project_land(sets: Sequence[RegionSet], options: RiskOptions, seed: Seeds) -
     fits = [fit(regions.record, regions.weather) for regions in sets]
     for regions, model in zip(at_one_level(sets, fits), fits, strict=True):
         own_seed = partial(seed, "risk", regions.name)
-        for kind, rows in chain(_today(regions, model, options, own_seed), _future(regions, options, own_seed)):
+        both = _today(regions, model, options, own_seed), _future(regions, options, own_seed)
+        for kind, rows in chain(*thread_map(list, both)):
             yield kind, rows.assign_coords(region_set=regions.name)
 
 

@@ -50,6 +50,7 @@ def _rows(totals: np.ndarray, names: list[str], first: int, last: int) -> xr.Dat
     fires, area, largest = return_levels(totals).transpose(1, 0, 2)
     dims = "return_years", "region"
     variables = {"fires": (dims, fires), "area_ha": (dims, area), "largest_fire_ha": (dims, largest)}
+    variables |= {f"area_{end}_ha": (dims, np.full(area.shape, np.nan)) for end in ("low", "high")}
     means = {"mean_fires": ("region", totals[0].mean(axis=-1)), "mean_area_ha": ("region", totals[1].mean(axis=-1))}
     labels = {"first_year": first, "last_year": last, "simulated_years": totals.shape[-1]}
     return xr.Dataset(variables | means, {"return_years": RETURN_YEARS, "region": names, **labels})
