@@ -1,5 +1,6 @@
 """Compressed daily years on gridMET's grid, reduced to the monthly means of 19 regions."""
 
+import calendar
 import itertools
 import tempfile
 from collections.abc import Callable
@@ -44,13 +45,13 @@ def regions() -> list[shapely.Geometry]:
 
 def write_year(path: Path, year: int = 2001) -> None:
     """Synthetic maximum temperature, packed, chunked and deflated as gridMET's yearly files are."""
-    rng = np.random.default_rng(year)
+    rng, length = np.random.default_rng(year), 365 + calendar.isleap(year)
     is_land = shapely.contains_xy(land().buffer(0.1), *np.meshgrid(LON, LAT))
     terrain = zoom(rng.normal(0, 12, (195, 462)), 3, order=1) - 8 * (LAT[:, None] - 37)
     systems = zoom(rng.normal(0, 40, (16, 9, 21)), (1, 65, 66), order=1)
     with netCDF4.Dataset(path, "w") as dataset:
         for name, values, units in (
-            ("day", np.arange(365), f"days since {year}-01-01"),
+            ("day", np.arange(length), f"days since {year}-01-01"),
             ("lat", LAT, "degrees_north"),
             ("lon", LON, "degrees_east"),
         ):
@@ -62,8 +63,8 @@ def write_year(path: Path, year: int = 2001) -> None:
         )
         array.setncatts({"units": "K", "long_name": "tmmx", "scale_factor": 0.1, "add_offset": 220.0})
         array.set_auto_maskandscale(False)
-        for start in range(0, 365, CHUNK[0]):
-            days = np.arange(start, min(start + CHUNK[0], 365))
+        for start in range(0, length, CHUNK[0]):
+            days = np.arange(start, min(start + CHUNK[0], length))
             block = np.empty((len(days), len(LAT), len(LON)), np.uint16)
             for i, day in enumerate(days):
                 weather = np.roll(systems[day % len(systems)], 7 * day, axis=1)

@@ -1,12 +1,14 @@
 """A change of code or of a library makes stale exactly the steps that use it."""
 
 import shutil
+from collections import Counter
 
 import pytest
 
 from firehorizon.orchestration.graph import plan
 from firehorizon.warehouse import version
 from firehorizon.warehouse.task import step_version
+from tests.reader_support import field, load, write
 from tests.support import ROOT
 
 CACHED = [step for step in plan() if not step.is_always_run]
@@ -79,3 +81,21 @@ def test_a_new_version_of_a_reading_library_reloads(stale_after, monkeypatch, li
         monkeypatch.setattr(version, "version", lambda name: "999" if name == library else installed(name))
 
     assert "weather_monthly" in stale_after(upgrade)
+
+
+@pytest.mark.parametrize(
+    ("module", "is_read_again"),
+    [("sources/options.py", "regions"), ("sources/grids/cube.py", "weather"), ("report/page.py", None)],
+)
+def test_the_readers_own_cache_follows_the_same_rule(stale_after, tmp_path, module, is_read_again):
+    path = write(tmp_path / "w.nc", tas=field(10, "degC"), pr=field(50, "mm"))
+
+    def kept():
+        load(tmp_path, "fire", "weather_monthly", {"weather": path}, tmp_path / "work")
+        return Counter(entry.parent.name.removeprefix("fire_") for entry in tmp_path.glob("work/**/read/*/*"))
+
+    forget()
+    before = kept()
+    stale_after(append_to(f"warehouse/{module}"))
+    new = kept() - before
+    assert new[is_read_again] == before[is_read_again] > 0 if is_read_again else not new

@@ -19,8 +19,6 @@ from firehorizon.warehouse.sources.local import digest
 from firehorizon.warehouse.version import code_version
 
 _KEEP_UNUSED_SECONDS = 60 * 86_400
-_READERS = ("firehorizon.warehouse.sources.grids.scheduling", "firehorizon.models.vpd.humidity")
-"""The modules whose results are kept. Other code can change without making terabytes be read again."""
 _BUILDERS = {
     *(("numpy", name) for name in ("dtype", "ndarray", "scalar", "_reconstruct", "_frombuffer")),
     ("pathlib", "PosixPath"),
@@ -47,7 +45,7 @@ class Cache:
 
     def _path(self, key: object) -> Path:
         assert self.folder
-        return self.folder / digest([code_version(*_READERS), key])
+        return self.folder / digest(key)
 
     def get(self, key: object) -> object | None:
         if not self.folder:
@@ -75,6 +73,8 @@ class Cache:
                 path.unlink()
 
     def remember[T](self, key: object, compute: Callable[[], T]) -> T:
+        """The result of `compute`, kept until the key changes, or the code or libraries that its module uses."""
+        key = [code_version(compute.__module__), key]
         value = self.get(key)
         if value is None:
             self.put(key, value := compute())

@@ -73,7 +73,7 @@ def _each_alone(variables: Sequence[Variable], context: Context) -> list[Job]:
 
 
 def _described(jobs: Sequence[Job]) -> list[str]:
-    months = defaultdict(list)
+    months: dict[str, list[int]] = defaultdict(list)
     for job in jobs:
         for field in job.fields:
             units = field.variable.attrs.get("units", "no units")

@@ -9,10 +9,12 @@ import numpy as np
 
 from firehorizon.models.errors import InputError
 from firehorizon.models.parallel import cores
+from firehorizon.models.vpd import humidity
 from firehorizon.warehouse.sources.context import Context
 from firehorizon.warehouse.sources.grids.area_weights import Grid, Weights
 from firehorizon.warehouse.sources.grids.monthly_means import Job, Months, checked, reduce
 from firehorizon.warehouse.sources.grids.recognition import Field
+from firehorizon.warehouse.version import code_version
 
 _SECONDS_BETWEEN_REPORTS = 15
 _VALUES_WORTH_PROCESSES = 3e8
@@ -57,7 +59,8 @@ def run(jobs: Sequence[Job], weigh: Callable[[Grid], Weights], context: Context)
     grids = {job.fields[0].variable.grid.key: job.fields[0].variable.grid for job in jobs}
     weights = cache(lambda key: weigh(grids[key]))
     tasks = [(job, weights(job.fields[0].variable.grid.key)) for job in jobs]
-    keys = {job: ["months", job.key, weight.key] for job, weight in tasks}
+    version = code_version(__name__, humidity.__name__)
+    keys = {job: [version, job.key, weight.key] for job, weight in tasks}
     done = {job: found for job in jobs if isinstance(found := context.cache.get(keys[job]), Months)}
     todo = [task for task in tasks if task[0] not in done]
     reported = time.monotonic()

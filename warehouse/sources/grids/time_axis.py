@@ -6,6 +6,7 @@ import itertools
 import warnings
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Any
 
 import numpy as np
 import xarray as xr
@@ -63,7 +64,8 @@ class Times:
         return len(self.month)
 
     def __getitem__(self, steps: slice) -> Times:
-        return replace(self, **{name: held[steps] for name, held in vars(self).items() if isinstance(held, np.ndarray)})
+        cut: dict[str, Any] = {name: held[steps] for name, held in vars(self).items() if isinstance(held, np.ndarray)}
+        return replace(self, **cut)
 
     @property
     def slots(self) -> np.ndarray:
@@ -152,7 +154,7 @@ def _dates(values: np.ndarray, units: str, calendar: str) -> xr.DataArray:
             dates = xr.decode_cf(axis, decode_times=xr.coders.CFDatetimeCoder(use_cftime=True))["date"].load()
     except (ValueError, OverflowError, TypeError):
         raise ValueError(f"its time axis, in `{units}` of the calendar `{calendar}`, cannot be decoded") from None
-    return dates + timedelta(seconds=30)
+    return dates.copy(data=dates.values + timedelta(seconds=30))
 
 
 def _with_step(times: Times, gaps: np.ndarray, calendar: str) -> Times:
