@@ -81,9 +81,7 @@ def write_release(folder: Folder, release: Release, origins: Mapping[str, Path],
         else:
             write_geoparquet(paths(), run, staging)
             write_netcdf(paths(), run, staging)
-            # Tables that other code wrote may lack columns that the report needs.
-            codes = {name: release.runs[entry.run_id].code_version for name, entry in release.tables.items()}
-            write_report({name: path for name, path in paths().items() if codes[name] == run.code_version}, staging)
+            write_report(paths(), staging)
         write_datapackage(release, staging)
         database.result()
     for path in sorted(staging.rglob("*.*")):

@@ -20,7 +20,13 @@ class Tables:
     def __init__(self, db: duckdb.DuckDBPyConnection) -> None:
         self.db = db
         self.names = {name for (name,) in db.execute("SHOW TABLES").fetchall()}
-        self.names -= _DATED & {row["table_name"] for row in self.rows("meta_tables", "WHERE is_stale", "table_name")}
+        made = {
+            row["table_name"]: row for row in self.rows("meta_tables", columns="table_name, is_stale, code_version")
+        }
+        for name, row in made.items():
+            # What other code wrote may lack columns that are read here.
+            if row["is_stale"] and (name in _DATED or row["code_version"] != made["meta_tables"]["code_version"]):
+                self.names.discard(name)
 
     def has(self, *names: str) -> bool:
         """Whether all these tables are there."""
