@@ -25,7 +25,9 @@ def totals(rows, total):
 
 
 def test_table_1_gives_the_planted_cutoff_and_months(example):
-    planted = planted_truth().fire_months.filter(pl.col("month").dt.year() <= 2005).group_by("region").sum()
+    planted = (
+        planted_truth().fire_months.filter(pl.col("month").dt.year() <= 2005).drop("month").group_by("region").sum()
+    )
     found = example("table_1_cutoffs_and_counts").join(planted, "region")
     assert len(found) == len(planted)
     assert found["cutoff_ha"].to_list() == pytest.approx([CUTOFF_HA] * len(found), rel=0.03)
