@@ -31,5 +31,5 @@ def print_summary(folder: Folder, seconds: float) -> None:
 
 def _print(text: str, before: str = "") -> None:
     """Wrapped, and with no character of an area's name that a terminal would obey."""
-    plain = "".join(character if character.isprintable() else " " for character in text)
-    print(before + textwrap.fill(plain, 118, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False))
+    lines = textwrap.wrap(text, 118, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    print(before + "\n".join("".join(c if c.isprintable() else " " for c in line) for line in lines))
