@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import shapely
 
-from firehorizon.warehouse.report.story import TOTAL, area_id
+from firehorizon.warehouse.report.story import TOTAL, area_id, region_sets
 from firehorizon.warehouse.report.tables import Row, Tables
 
+_WORTH_NAMING = 0.15
 _GENERIC_WORDS = re.compile(r" (Geographic Area|Interagency|Coordination Center|Division|Regime|Province)\b")
 
 
@@ -28,8 +29,8 @@ class Area:
     """Its rows of each table on its page."""
     left_out: dict[str, str] = field(default_factory=dict)
     """Why a half that has this region gives it no numbers."""
-    dryness_from: "Area | None" = None
-    """For an area with no dryness outlook, the smallest one that has, around its middle."""
+    dryness_from: "list[tuple[Area, float]]" = field(default_factory=list)
+    """For an area with no dryness outlook, those that have one and cover much of it, each with the share covered."""
 
     @property
     def region(self) -> Row | None:
@@ -49,14 +50,25 @@ def find_areas(tables: Tables) -> dict[str, Area]:
     for half in ("fire", "vpd"):
         for row in tables.rows(f"{half}_regions"):
             area = areas.setdefault(area_id(row), Area(area_id(row), row["region"], row["region_set"]))
-            setattr(area, half, row | {"shape": shapely.from_wkt(row["geometry_wkt"])})
-    forecast = [(area.vpd, area) for area in areas.values() if area.vpd and area.vpd["is_included"]]
-    forecast.sort(key=lambda pair: pair[0]["area_km2"])
+            setattr(area, half, row | {"shape": _shape(row)})
+    _find_dryness_nearby(areas, next(iter(region_sets(tables, "vpd").values()), []))
+    return dict(sorted(areas.items(), key=lambda item: (item[1].region is not None, item[1].name.casefold())))
+
+
+def _shape(region: Row) -> shapely.Geometry:
+    return shapely.make_valid(shapely.from_wkt(region["geometry_wkt"]), method="structure", keep_collapsed=False)
+
+
+def _find_dryness_nearby(areas: dict[str, Area], vpd_regions: list[Row]) -> None:
+    forecast = [areas[area_id(row)] for row in vpd_regions if row["is_included"]]
+    tree = shapely.STRtree([area.vpd["shape"] for area in forecast if area.vpd])
     for area in areas.values():
         if area.fire and not area.vpd:
-            middle = area.fire["lon"], area.fire["lat"]
-            area.dryness_from = next((a for row, a in forecast if shapely.contains_xy(row["shape"], *middle)), None)
-    return dict(sorted(areas.items(), key=lambda item: (item[1].region is not None, item[1].name.casefold())))
+            shape = area.fire["shape"]
+            near = tree.query(shape)
+            shares = shapely.area(shapely.intersection(shape, tree.geometries[near])) / shape.area
+            covering = [(forecast[i], share) for i, share in zip(near, shares, strict=True) if share >= _WORTH_NAMING]
+            area.dryness_from = sorted(covering, key=lambda pair: -pair[1])[:3]
 
 
 def map_labels(names: list[str]) -> list[str]:

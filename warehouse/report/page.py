@@ -40,6 +40,7 @@ def _content(tables: Tables) -> dict[str, Any]:
         "tones": overview.TONES,
         "dry_cells": overview.dry_cells(tables),
         "areas": areas,
+        "has_projections": tables.has("mart_fire_projection"),
         "left_out": grouped(left_out, "half", "reason"),
         "outlines": {half: outlines(areas, half) for half in ("vpd", "fire")},
         "vpd": papers.vpd_paper(tables),

@@ -37,9 +37,9 @@ def notices(tables: Tables) -> list[Line]:
     if is_synthetic(tables):
         lines.append(("Synthetic data", "The weather, fires and regions here are generated. Do not plan by them."))
     status = tables.rows("issue_status", "ORDER BY half DESC")
-    if any(row["is_replay"] for row in status):
-        text = "This is what would have been said from the observations, and the mapped fires, of that time."
-        lines.append(("Replay", f"{issue(tables)} {text} It is scored apart from real issues."))
+    if replays := [row for row in status if row["is_replay"]]:
+        known = f"what was observed, and the fires that were mapped, by the end of {say.month(replays[0]['as_of'])}"
+        lines.append(("Replay", f"This issue is made afterwards from {known}. It is scored apart from real issues."))
     elif late := [say.term(row["half"]) for row in status if row["is_hindsight"]]:
         text = f"The outlook for {say.listed(late)} was made after its first month had ended"
         lines.append(("Hindsight", f"{text}, so it is not a forecast from today."))
@@ -86,7 +86,17 @@ def headlines(tables: Tables) -> list[Line]:
         ("Since the last issue", " ".join(changes(dryness, fire, is_named=True))),
         ("Late this century", _projection(tables)),
     ]
-    return [(topic, text) for topic, text in lines if text]
+    return [(topic, text) for topic, text in lines if text] + _lacking(tables)
+
+
+def _lacking(tables: Tables) -> list[Line]:
+    """Why a half that the settings ask for has no outlook."""
+    marts = {"vpd": "mart_vpd_monthly_outlook", "fire": "mart_fire_outlook"}
+    return [
+        (f"No {say.term(row['half'])} outlook", say.sentence(why["reason"]))
+        for row in tables.rows("issue_status", "WHERE observed_through IS NULL ORDER BY half DESC")
+        for why in tables.rows("meta_left_out", "WHERE table_name = $name", name=marts[row["half"]])
+    ]
 
 
 def _dryness(rows: list[Row]) -> str:

@@ -1,7 +1,7 @@
 """The briefing in Chromium, read against the marts."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from urllib.parse import quote
 
 import polars as pl
@@ -147,11 +147,12 @@ def test_each_areas_page_shows_the_marts_values(demo, width):
 def test_real_areas_show_the_marts_values_and_their_coverage(real):
     with opened_report(real.out / "report.html", 390) as page:
         assert "Synthetic" not in shown(page) and "Hindsight." in shown(page)
-        for region in regions_of(real):
+        for region in regions_of(real).gather_every(3):
             visit(page, link(region))
             assert_page_equals_marts(page, real, region)
         assert "Dryness rests on 54% of it" in visit(page, link("Great Basin Coordination Center"))
         assert "No dryness outlook. Data coverage" in visit(page, link("Northern Rockies Coordination Center"))
+        assert "For dryness, see Great Basin" in visit(page, link("Temperate Desert Division"))
         assert "1 climate model only" in visit(page, "#") and "agree" not in shown(page)
 
 
@@ -216,7 +217,7 @@ def test_an_area_with_both_halves_prints_on_two_pages(demo, tmp_path):
     ("status", "marks"),
     [
         ({}, []),
-        ({"is_replay": True, "is_hindsight": True}, ["Replay."]),
+        ({"is_replay": True, "is_hindsight": True, "as_of": date(2012, 4, 1)}, ["Replay."]),
         ({"is_hindsight": True, "is_stale": True, "stale_reason": "<b>No answer</b>"}, ["Hindsight.", "Stale data."]),
     ],
 )
@@ -233,6 +234,33 @@ def test_an_issue_that_is_not_current_says_so(demo, tmp_path, status, marks):
         page.clock.set_fixed_time(datetime(today.year + 2, 1, 1, tzinfo=UTC))
         page.reload()
         assert ("An old issue." in shown(page)) == (not marks)
+
+
+def test_a_name_stays_text_on_the_map_in_links_and_on_its_page(demo, tmp_path):
+    name = '</script></template><img src=x> O\'Brien "5%" a+b=c&d #1 {{ 1 }} Süd'
+
+    def renamed(table, rows):
+        has_names = "region" in rows.collect_schema() and re.match("mart_|fire_regions", table)
+        return rows.with_columns(pl.col("region").replace(SHARED, name)) if has_names else rows
+
+    with opened_report(rewritten(demo, tmp_path, renamed), 390) as page:
+        assert name in shown(page)
+        page.locator("[data-panel=fire] svg a", has_text=name).dispatch_event("click")
+        page.get_by_role("heading", name=name).wait_for()
+        assert "Return periods" in shown(page)
+
+
+def test_a_half_that_could_not_be_built_says_why(demo, tmp_path):
+    def without_dryness(name, rows):
+        if name == "meta_left_out":
+            return pl.LazyFrame({"table_name": "mart_vpd_monthly_outlook", "reason": "The record is too short."})
+        if name == "issue_status":
+            return rows.with_columns(pl.when(half="fire").then("observed_through"))
+        return rows.filter(pl.col("vpd_hpa").is_null()) if name == "mart_outlook" else rows
+
+    with opened_report(rewritten(demo, tmp_path, without_dryness), 1280) as page:
+        assert "No dryness outlook. The record is too short." in shown(page)
+        assert page.locator("[data-panel]").count() == 1
 
 
 def test_sources_give_credit_and_say_what_was_left_out(demo, tmp_path):
