@@ -31,6 +31,8 @@ from firehorizon.warehouse.fire_record_sets import (
 )
 from firehorizon.warehouse.steps import Outputs, Run, step
 
+MOST_REGIONS = 1_000
+"""The shared shocks of a set need memory by the square of its regions, and time by the cube."""
 _VPD = (VPD_GRID, FIRE_REGION_CELLS)
 
 
@@ -46,6 +48,11 @@ def choose_fire_areas(run: Run) -> Outputs:
     areas = run.query("staging/fire_areas")
     if areas.is_empty():
         raise TooLittleData("No region of `fire.regions` is covered by both `fire.weather` and `fire.fires`.")
+    if len(areas) > MOST_REGIONS:
+        raise InputError(
+            f"`fire.regions` has {len(areas):,} regions with weather and a fire record, and the fire model's limit is "
+            f"{MOST_REGIONS:,}. Merge them, or run one part of them at a time."
+        )
     if "All regions" in areas["region"]:
         raise InputError("`fire.regions` has a region named 'All regions', which is the name of a total. Rename it.")
     filters = run.options(SizeOptions).model_dump(mode="json", include={"fire_types", "large_fire_ha"})

@@ -1,5 +1,6 @@
 -- Warning: past outlooks expected over a quarter more or fewer fires, or very-large-fire months, than came, and
--- chance does not explain it. The fire record may have changed in a way that the weather does not.
+-- chance does not explain it. Compare `expected_event_months` with `event_months` in `vlf_outlook_skill` before
+-- you rely on the level of `mart_fire_outlook`, and check that `fire.fires` was collected alike in all years.
 WITH years AS (
     SELECT
         region_set,

@@ -40,8 +40,7 @@ def forecast_ahead(fit: Fit, weather: xr.Dataset, starts: int = 1) -> Forecast:
 
     anomalies = fit.normals.anomalies(weather)
     inits = np.arange(max(0, first - 12 * (NORMAL_YEARS + 1) + 1), len(calendar))
-    predictors = _with_normal_weather(fit, weather, anomalies, inits)
-    fixed = fit.response(predictors)
+    fixed, predictors = _with_normal_weather(fit, weather, anomalies, inits, starts)
 
     past = inits[inits + LEADS[-1] <= first]
     happened = fit.response(fit.normals.predictors(anomalies))[:, past[:, None] + LEADS]
@@ -54,21 +53,31 @@ def forecast_ahead(fit: Fit, weather: xr.Dataset, starts: int = 1) -> Forecast:
     same_month = [errors[:, calendar[past] == month][:, -years:] for month in calendar[first:]]
     factors = np.concatenate(same_month, axis=2).mT / np.sqrt(years - 1)
     response = (fixed + rest)[:, -starts:].reshape(regions, -1)
-    return Forecast(fit, months, predictors[:, -starts:].reshape(regions, len(months), -1), response, factors)
+    return Forecast(fit, months, predictors.reshape(regions, len(months), -1), response, factors)
 
 
-def _with_normal_weather(fit: Fit, weather: xr.Dataset, anomalies: Series, inits: np.ndarray) -> np.ndarray:
-    """The predictors if normal weather follows each start, as `(region, start, lead, predictor)`."""
+def _with_normal_weather(
+    fit: Fit, weather: xr.Dataset, anomalies: Series, inits: np.ndarray, starts: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """If normal weather follows each start: the response as `(region, start, lead)`, and the last starts' predictors.
+
+    Predictors are linear in the anomalies, so a matrix takes the months around a start to those of every lead.
+    """
     coming = (calendar_of(weather)[inits, None] + LEADS) % 12
     water_mm = water_balance(weather["tas_c"].values, weather["pr_mm"].values)[1][:, inits]
     usual = fit.normals.weather
     deficit = water_balance(usual["tas_c"][:, coming], usual["pr_mm"][:, coming], water_mm)[0]
-    continued = {}
+    slopes, impulses = fit.rates.best[:, : len(fit.normals.names)], np.eye(MEMORY_MONTHS + len(LEADS))
+
+    response, predictors = np.zeros(deficit.shape), np.zeros((len(slopes), starts, len(LEADS), slopes.shape[1]))
     for source, values in anomalies.items():
         so_far = sliding_window_view(np.pad(values, [(0, 0), (MEMORY_MONTHS - 1, 0)]), MEMORY_MONTHS, axis=-1)
         ahead = fit.normals.standardised(source, deficit, coming) if source == "deficit" else np.zeros_like(deficit)
-        continued[source] = np.concatenate([so_far[:, inits], ahead], axis=-1)
-    return fit.normals.predictors(continued, skip=MEMORY_MONTHS)
+        around = np.concatenate([so_far[:, inits[0] :], ahead], axis=-1)
+        matrix = fit.normals.predictors({name: impulses * (name == source) for name in anomalies}, skip=MEMORY_MONTHS)
+        response += around @ np.tensordot(slopes, matrix, (1, 2))
+        predictors += np.tensordot(around[:, -starts:], matrix, 1)
+    return response.clip(*fit.response_range[..., None]), predictors
 
 
 def _vpd_anomalies(weather: xr.Dataset, first: int) -> np.ndarray:
