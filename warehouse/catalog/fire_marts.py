@@ -31,7 +31,9 @@ _TOTALS = (
     *VLF_OUTLOOK.pick("usual_p_large_fire", "usual_p_very_large_fire", "fires_expected"),
     *(count(f"fires_p{percent}", f"Their number, with at most {chance}.") for percent, chance in _PERCENTILES.items()),
     *VLF_OUTLOOK.pick("usual_fires"),
-    Column("weather_factor", "DOUBLE", "`fires_expected` over `usual_fires`: what the weather changes.", low=0),
+    Column(
+        "weather_factor", "DOUBLE", "`fires_expected` over `usual_fires`. Under a tenth either way says little.", low=0
+    ),
     *_areas("ha"),
     *_areas("acres"),
     count("draws", "Number of draws in `fire_outlook_events`, which the percentiles come from."),

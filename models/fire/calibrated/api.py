@@ -67,7 +67,8 @@ class FireModel:
         cutoff_ha: float | None = None,
         use_weather: bool = True,
     ) -> None:
-        self._sizes = SizeOptions(large_fire_ha=large_fire_ha, cutoff_percentile=cutoff_percentile, cutoff_ha=cutoff_ha)
+        sizes = {"large_fire_ha": large_fire_ha, "cutoff_percentile": cutoff_percentile, "cutoff_ha": cutoff_ha}
+        self._sizes = SizeOptions.model_validate(sizes)
         self._predictors = PREDICTORS if use_weather else ()
 
     def fit(self, fires: xr.Dataset, weather: xr.Dataset, years: tuple[int, int] | None = None) -> Self:

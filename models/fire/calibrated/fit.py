@@ -18,7 +18,7 @@ from firehorizon.models.fire.calibrated.pooling import Coefficients, calendar_te
 from firehorizon.models.fire.calibrated.predictors import PREDICTORS, Normals
 from firehorizon.models.fire.calibrated.shocks import Shocks, fit_shocks
 from firehorizon.models.fire.calibrated.sizes import SIZE_PRIORS, SizeLaw, exponential, landscapes_ha
-from firehorizon.models.fire.calibrated.solver import Design, maximise
+from firehorizon.models.fire.calibrated.solver import Design, Likelihood, maximise
 from firehorizon.models.fire.months import years_of
 
 _TOLERANCE_NATS = 0.1
@@ -133,13 +133,13 @@ def _fit_sizes(record: xr.Dataset, design: Design) -> tuple[Coefficients, SizeLa
     threshold_ha = max(record.attrs["large_fire_ha"], 0.99 * area_ha.min() if len(area_ha) >= 100 else 1)
     law = SizeLaw(threshold_ha, landscapes_ha(record["area_km2"].values, largest, threshold_ha))
 
-    mode = None
-    for _ in range(3):
-        if mode is not None:
-            law = law.refitted(area_ha, mode.predictor[region, month])
+    def likelihood_of(law: SizeLaw) -> Likelihood:
         hazards = np.zeros(counts.shape)
         np.add.at(hazards, (region, month), law.hazard(area_ha))
-        likelihood = exponential(counts, hazards)
-        mode = maximise(design, likelihood, mode and mode.parameters, _TOLERANCE_NATS)
-    assert mode is not None
-    return Coefficients.at(mode, design, likelihood, years_of(record)), law
+        return exponential(counts, hazards)
+
+    mode = maximise(design, likelihood_of(law), tolerance=_TOLERANCE_NATS)
+    for _ in range(2):
+        law = law.refitted(area_ha, mode.predictor[region, month])
+        mode = maximise(design, likelihood_of(law), mode.parameters, _TOLERANCE_NATS)
+    return Coefficients.at(mode, design, likelihood_of(law), years_of(record)), law

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import xarray as xr
 
-from firehorizon.models.fire.calibrated.counts import COUNT_PRIORS, log_probability, normal_nodes
+from firehorizon.models.fire.calibrated.counts import COUNT_PRIORS, log_probability, normal_nodes, stratified
 from firehorizon.models.fire.calibrated.fit import Fit, uplift
 from firehorizon.models.fire.calibrated.pooling import calendar_terms, stacked
 from firehorizon.models.fire.calibrated.sizes import SIZE_PRIORS
@@ -27,6 +27,8 @@ _WALK_SD = 0.08
 """After the last training year the level of all regions walks at random, by this much a year in log rate."""
 _LONGEST_WALK_YEARS = 10
 _CELLS_AT_ONCE = 2_000_000
+_STRATIFIED_CELLS_AT_ONCE = 8_000_000
+_STRATIFIED_COUNTS = 12
 
 
 class Fires(NamedTuple):
@@ -146,9 +148,15 @@ class Forecast:
 
     def log_probability(self, counts: np.ndarray) -> np.ndarray:
         """The log probability of `counts` large fires."""
-        nodes, weights = normal_nodes(21)
+        nodes, weights = normal_nodes(41)
         at_nodes = log_probability(counts[..., None], np.exp(self._log_rates(nodes)), self._shape[..., None])
         return np.logaddexp.reduce(at_nodes + np.log(weights), axis=-1)
+
+    @cached_property
+    def _small_count_cdf(self) -> np.ndarray:
+        """The chance of at most 0, 1, 2 ... fires, along a last axis."""
+        chances = [np.exp(self.log_probability(np.array(count))) for count in range(_STRATIFIED_COUNTS)]
+        return np.stack(chances, axis=-1).cumsum(-1)
 
     def summary(self, cutoff_ha: np.ndarray) -> xr.Dataset:
         """`fires_expected`, `area_expected_ha`, `p_large_fire`, and `p_very_large_fire` for each region's cutoff."""
@@ -171,15 +179,16 @@ class Forecast:
         """The fires of `draws` joint draws, some draws at a time.
 
         `added` is `(region, month, draw)`, and goes onto `log_mean`, so that each draw can have its own weather.
+        Without it the counts are stratified, so that each comes about as often as its probability says.
         """
-        at_once = max(_CELLS_AT_ONCE // self.log_mean.size, 1)
+        at_once = max((_STRATIFIED_CELLS_AT_ONCE if added is None else _CELLS_AT_ONCE) // self.log_mean.size, 1)
         for first in range(0, draws, at_once):
             last = min(first + at_once, draws)
             log_mean = self.log_mean[..., None] + (0 if added is None else added[..., first:last])
-            fires = self._simulate(log_mean, last - first, random)
+            fires = self._simulate(log_mean, last - first, random, added is None)
             yield fires._replace(draw=fires.draw + first)
 
-    def _simulate(self, log_mean: np.ndarray, draws: int, random: np.random.Generator) -> Fires:
+    def _simulate(self, log_mean: np.ndarray, draws: int, random: np.random.Generator, stratify: bool) -> Fires:
         fit = self.fit
 
         def factors(errors: np.ndarray) -> np.ndarray:
@@ -194,7 +203,10 @@ class Forecast:
             log_rate += self.weather_errors @ factors(self.weather_errors)
 
         shape = fit.scatter.shape(log_mean)
-        counts = random.poisson(random.gamma(shape, np.exp(log_rate) / shape))
+        intensity = random.gamma(shape, np.exp(log_rate) / shape)
+        counts = random.poisson(intensity).astype(np.int32)
+        if stratify:
+            counts = stratified(counts, intensity, self._small_count_cdf, random)
         scale = self._scale(log_rate) + fit.scales.draw_errors(self._scale_terms, factors(fit.scales.errors))
 
         by_draw = counts.transpose(2, 0, 1)

@@ -43,15 +43,12 @@ def issue(record: xr.Dataset, weather: xr.Dataset, sizes: SizeOptions, starts: i
     forecast = summary(Fits(record, weather).ahead(weather, starts), cutoff_ha)
     usual = summary(Fits(record, weather, predictors=()).ahead(weather, starts), cutoff_ha)
     frequencies = climatology(record, cutoff_ha, forecast["month"].values)
-    columns = {
-        **forecast,
-        **usual.rename(_USUAL),
-        **{f"climatology_{name}": values for name, values in frequencies.items()},
-    }
+    names = {name: f"climatology_{name}" for name in frequencies}
+    columns = [*forecast.items(), *usual.rename(_USUAL).items(), *frequencies.rename(names).items()]
     shape = (len(cutoff_ha), starts, len(LEADS))
     has_vpd = np.isfinite(weather["vpd_hpa"].values[:, -starts:]) if "vpd_hpa" in weather else np.zeros(shape[:2], bool)
     return xr.Dataset(
-        {name: (_BY_START, values.values.reshape(shape)) for name, values in columns.items()}
+        {name: (_BY_START, values.values.reshape(shape)) for name, values in columns}
         | {
             "cutoff_ha": (_BY_START[:2], np.tile(cutoff_ha[:, None], starts)),
             "has_vpd_outlook": (_BY_START[:2], has_vpd),

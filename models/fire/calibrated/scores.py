@@ -15,7 +15,7 @@ _AREA_UNIT_HA = 404
 class Totals:
     """The `fires`, their `area_ha` and the `largest_ha` of each `(region, month, draw)`."""
 
-    def __init__(self, simulated: Iterable[Fires], shape: tuple[int, int, int]) -> None:
+    def __init__(self, simulated: Iterable[Fires], shape: tuple[int, ...]) -> None:
         self.fires, self.area_ha, self.largest_ha = (np.zeros(shape, np.float32) for _ in range(3))
         for fires in simulated:
             cell = np.ravel_multi_index((fires.region, fires.month, fires.draw), shape)

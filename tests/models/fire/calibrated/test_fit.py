@@ -115,6 +115,17 @@ def test_closed_forms_are_those_of_the_simulated_fires(world, forecast):
     assert (totals.fires == 2).mean() == pytest.approx(two.mean(), rel=0.02)
 
 
+def test_stratifying_evens_out_the_counts_and_keeps_the_spread_of_totals(forecast):
+    shape = (*forecast.log_mean.shape, 2000)
+    plain = Totals(forecast.simulate(2000, np.random.default_rng(0), added=np.zeros(shape)), shape).fires
+    even = totals_of(forecast, 2000).fires
+    assert (
+        abs((even > 0).mean(-1) - forecast.p_fire()).max() < 0.002 < abs((plain > 0).mean(-1) - forecast.p_fire()).max()
+    )
+    assert (even == plain).mean() > 0.97
+    assert even.sum((0, 1)).std() == pytest.approx(plain.sum((0, 1)).std(), rel=0.03)
+
+
 def test_the_model_beats_no_weather_only_where_weather_matters(world, forecast):
     counts = world.after(2008)["fires"].values
     baseline = held_out(world, predictors=())
