@@ -9,7 +9,12 @@ from firehorizon.models.fire.calibrated.options import EventOptions
 from firehorizon.models.fire.calibrated.scores import Totals, count_scores, yearly_totals
 from firehorizon.models.fire.hindcast import NO_TESTING_YEARS, hindcast, testing_fold
 from firehorizon.models.fire.options import SizeOptions
-from firehorizon.warehouse.catalog.fire_events import FIRE_COUNT_SKILL, FIRE_HINDCAST_EVENTS, FIRE_HINDCAST_TOTALS
+from firehorizon.warehouse.catalog.fire_events import (
+    FIRE_AREAS,
+    FIRE_COUNT_SKILL,
+    FIRE_HINDCAST_EVENTS,
+    FIRE_HINDCAST_TOTALS,
+)
 from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
 from firehorizon.warehouse.fire_record_sets import RECORD_TABLES, event_rows, lands
 from firehorizon.warehouse.steps import Outputs, Run, step
@@ -18,7 +23,7 @@ from firehorizon.warehouse.steps import Outputs, Run, step
 @step(
     "fire",
     "outlook",
-    whole_years=[WEATHER_MONTHLY],
+    whole_years=[FIRE_AREAS, WEATHER_MONTHLY],
     reads=RECORD_TABLES,
     writes=[FIRE_HINDCAST_EVENTS, FIRE_COUNT_SKILL, FIRE_HINDCAST_TOTALS],
     options=[SizeOptions, EventOptions],

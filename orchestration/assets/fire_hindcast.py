@@ -16,6 +16,7 @@ from firehorizon.models.verification.binary import Verifier
 from firehorizon.warehouse.adapter import to_dataset, to_frame
 from firehorizon.warehouse.catalog.fire import VLF_HINDCAST
 from firehorizon.warehouse.catalog.fire_ensemble import BMA_WEIGHTS
+from firehorizon.warehouse.catalog.fire_events import FIRE_AREAS
 from firehorizon.warehouse.catalog.fire_inputs import (
     CLIMATE_PREDICTORS,
     FIRE_OCCURRENCE,
@@ -35,7 +36,7 @@ type Hindcasts = list[tuple[Fold, xr.Dataset]]
 @step(
     "fire",
     "outlook",
-    whole_years=[WEATHER_MONTHLY, FIRE_PREDICTORS],
+    whole_years=[FIRE_AREAS, WEATHER_MONTHLY, FIRE_PREDICTORS],
     reads=RECORD_TABLES,
     may_read=[FIRE_OCCURRENCE, FIRE_PREDICTORS, FIRE_REGION_STATUS, CLIMATE_PREDICTORS, BMA_WEIGHTS],
     writes=[VLF_HINDCAST, VLF_ROLLING_HINDCAST],

@@ -101,7 +101,7 @@ def simulate_fire_outlook(run: Run) -> Outputs:
 @step(
     "fire",
     "outlook",
-    whole_years=[WEATHER_MONTHLY, VPD_GRID],
+    whole_years=[FIRE_AREAS, WEATHER_MONTHLY, VPD_GRID],
     reads=RECORD_TABLES,
     may_read=_VPD,
     writes=[VLF_OUTLOOK_HINDCAST, VLF_OUTLOOK_SKILL],

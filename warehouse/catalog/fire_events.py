@@ -13,6 +13,7 @@ FIRE_AREAS = Table(
     (
         *FIRE_REGIONS.pick("region_set", "area_km2", "lat", "lon"),
         Column("set_overlaps", "BOOLEAN", "Whether regions of its set overlap, so that they cannot be added up."),
+        Column("mapped_through", "DATE", "December of the last mapped year. Verification needs no later weather."),
     ),
     is_published=False,
 )

@@ -31,7 +31,7 @@ REGIONS = {"regions": {"path": "unused", "name": "n"}}
 FIRE, VPD = (dict.fromkeys(keys, "unused") | REGIONS for keys in (["fires", "weather"], ["sst", "atmosphere"]))
 
 
-def tables_of(work, *wanted, later_fires=1):
+def tables_of(work, *wanted, later_fires=1, vpd_months=None):
     """The `wanted` tables of a made-up land, which has `later_fires` times as many fires from 1997 on."""
     random = np.random.default_rng(0)
     rows = [(name, *rest) for name, rest in STRIPS.items()]
@@ -67,7 +67,7 @@ def tables_of(work, *wanted, later_fires=1):
             is_included=True,
             geometry_wkt=0,
         ),
-        VPD_GRID: MONTHS[:-4].with_columns(lat=40, lon=-102, vpd_hpa=random.gamma(9, 1, len(MONTHS) - 4)),
+        VPD_GRID: MONTHS.with_columns(lat=40, lon=-102, vpd_hpa=random.gamma(9, 1, len(MONTHS)))[: vpd_months or -4],
         FIRE_REGION_CELLS: strips[:1].with_columns(lat=40, lon=-102, area_km2=1),
     }
     fire = FIRE | {"bootstrap_draws": 100, "outlook_refit_years": 5, "event_draws": 1000}
@@ -178,6 +178,17 @@ def test_a_warning_fires_when_hindcasts_run_high_or_low(tables, tmp_path, later_
     for table in (FIRE_HINDCAST_TOTALS, VLF_OUTLOOK_HINDCAST):
         assert not failed(table, tables)
         assert failed(table, changed) == {"neither_high_nor_low"}
+
+
+@pytest.mark.slow
+def test_a_new_month_of_vpd_is_issued_without_verifying_again(tmp_path):
+    """The weather runs more than a year past the VPD input here."""
+    first = tables_of(tmp_path, "vlf_outlook", "vlf_outlook_skill", vpd_months=-18)["vlf_outlook"]
+    (stored,) = tmp_path.rglob("vlf_outlook_hindcast.parquet")
+    written = stored.stat().st_mtime_ns
+    second = tables_of(tmp_path, "vlf_outlook", "vlf_outlook_skill", vpd_months=-17)["vlf_outlook"]
+    assert (first["init_month"][0], second["init_month"][0]) == (date(2005, 6, 1), date(2005, 7, 1))
+    assert stored.stat().st_mtime_ns == written
 
 
 def test_published_count_scores_follow_from_the_published_events(tables):
