@@ -61,14 +61,13 @@ def log_probability(counts: np.ndarray, mean: np.ndarray, shape: np.ndarray) -> 
     return ways + counts * np.log(mean / shape) - (counts + shape) * np.log1p(mean / shape)
 
 
-def stratified(counts: np.ndarray, intensity: np.ndarray, cdf: np.ndarray, random: np.random.Generator) -> np.ndarray:
+def stratified(counts: np.ndarray, cdf: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Draws of counts along the last axis, with the small ones made as frequent as their `cdf` says.
 
-    Each draw keeps its rank, with ties going by the `intensity` that it was drawn at, so dependence is kept. Only the
-    few draws at the boundary between two counts change.
+    Each draw keeps its rank, with ties broken at random, so only a few draws change and dependence is kept.
     """
     draws, small = counts.shape[-1], cdf.shape[-1]
-    order = np.argsort(counts + intensity / (1 + intensity))
+    order = np.argsort(counts + random.random(counts.shape))
     at_most = (cdf * draws + random.random((*cdf.shape[:-1], 1))).astype(np.int32)
     by_rank = np.zeros(counts.shape, np.int8)
     for count in range(small):

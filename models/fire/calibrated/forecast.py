@@ -203,10 +203,9 @@ class Forecast:
             log_rate += self.weather_errors @ factors(self.weather_errors)
 
         shape = fit.scatter.shape(log_mean)
-        intensity = random.gamma(shape, np.exp(log_rate) / shape)
-        counts = random.poisson(intensity).astype(np.int32)
+        counts = random.poisson(random.gamma(shape, np.exp(log_rate) / shape)).astype(np.int32)
         if stratify:
-            counts = stratified(counts, intensity, self._small_count_cdf, random)
+            counts = stratified(counts, self._small_count_cdf, random)
         scale = self._scale(log_rate) + fit.scales.draw_errors(self._scale_terms, factors(fit.scales.errors))
 
         by_draw = counts.transpose(2, 0, 1)

@@ -87,3 +87,13 @@ def test_the_outlook_example_gives_the_marts_odds(example, demo):
     found = example("outlook_against_climatology").join(mart, ["region", "valid_month"])
     assert len(found) == len(mart) == 6 * len(planted_truth().world.fire_regions)
     assert found["p_very_large_fire"].to_list() == found["p_very_large_fire_right"].to_list()
+
+
+def test_the_summer_example_gives_the_area_that_burned(example, demo):
+    burned = demo.sql(
+        """SELECT region, year(month) AS year, sum(area_ha) AS area_ha
+        FROM large_fires WHERE month(month) BETWEEN 6 AND 9 GROUP BY ALL"""
+    )
+    found = example("outlook_summer_area").join(burned, ["region", "year"])
+    assert len(found) > 50
+    assert found["burned_ha"].to_numpy() == pytest.approx(found["area_ha"].to_numpy())
