@@ -20,6 +20,9 @@ telemetry:
   enabled: false
 nux:
   enabled: false
+# The history keeps every event. The terminal would get a thousand lines a run.
+python_logs:
+  python_log_level: INFO
 # Capturing each step's output would start two processes a step.
 compute_logs:
   module: dagster._core.storage.noop_compute_log_manager

@@ -1,6 +1,5 @@
 """Running the job in this process, with the output folder's own Dagster history."""
 
-import logging
 from itertools import count
 
 import dagster as dg
@@ -11,20 +10,12 @@ from firehorizon.orchestration.project import Say
 from firehorizon.orchestration.resources import SettingsResource
 
 _TAGS = {"firehorizon/launched_by": "command line"}
-
-
-@dg.logger
-def _silent(context: dg.InitLoggerContext) -> logging.Logger:
-    """Prints nothing. The history keeps every event; the terminal would get a thousand lines."""
-    logger = logging.Logger("firehorizon", logging.CRITICAL)
-    logger.addHandler(logging.NullHandler())
-    return logger
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
 def standalone(graph: Graph) -> dg.Definitions:
     """The definitions as a project of their own. A process for each step would cost seconds a step."""
-    policy = dg.Definitions(executor=dg.in_process_executor, loggers={"console": _silent})
-    return dg.Definitions.merge(graph.definitions(), policy)
+    return dg.Definitions.merge(graph.definitions(), dg.Definitions(executor=dg.in_process_executor))
 
 
 def run_job(settings: SettingsResource, say: Say, progress: Say) -> None:
@@ -40,4 +31,4 @@ def run_job(settings: SettingsResource, say: Say, progress: Say) -> None:
     with open_instance(home) as history, quick_history(home):
         for killed in history.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED], tags=_TAGS)):
             history.report_run_failed(killed, "The process was killed.")
-        job.execute_in_process(instance=history, tags=_TAGS, run_config={"loggers": {"console": {}}})
+        job.execute_in_process(instance=history, tags=_TAGS, run_config=_QUIET)
