@@ -19,15 +19,18 @@ _FIRST_FIT_YEARS = 8
 """The shortest record that a trend is carried forward from."""
 _MEMORY_MONTHS = 48
 """The weight of an error falls by e in this time."""
-_COMMON_MEMORY_MONTHS = 240
-_COMMON_PRIOR_YEARS = 10
+_COMMON_MEMORY_MONTHS = 96
+_COMMON_PRIOR_YEARS = 2
 """The common bias is as if this many more years had shown none."""
 _LEAST_SIGNAL_TO_NOISE = 1.5
 """Chance gives about 1. Up to this, a cell has no bias of its own."""
 _MONTHS_PER_SAMPLE = 3
 """Errors in successive months are alike, so it takes about this many to make an independent one."""
 _SPREAD_PRIOR_YEARS = 0.5
-_SPREAD_FROM_NEIGHBOURS = 0.7
+_SPREAD_FROM_NEIGHBOURS = 0.5
+"""The rest is from all cells."""
+_GROWTH_CARRIED_ON = 1.5
+"""A mean of past errors lags a variance that is growing, so a ratio over 1 is raised to this power."""
 _ADJACENT_MONTHS = circulant(np.array([2, 1, *9 * [0], 1], np.float32)) / 4
 """Relative variance peaks sharply in winter, so it is smoothed over no more than a month on either side."""
 _MOST_RATIO = 10
@@ -72,16 +75,17 @@ class RealTimeErrors:
     Only errors up to a forecast's origin count, so one record of them serves every fold.
     """
 
-    def __init__(self, observations: Observations, nearby: Neighbourhood) -> None:
-        vpd, self.observations, self.nearby = observations.vpd.values, observations, nearby
+    def __init__(self, observations: Observations) -> None:
+        vpd, self.nearby = observations.vpd.values, Neighbourhood(observations.vpd)
+        self.area_shares = observations.area_shares.astype(np.float32)
         firsts = np.arange(12 * _FIRST_FIT_YEARS, len(vpd), 12)[:, None]
         known, years = np.arange(len(vpd)) < firsts, firsts + np.arange(12)
-        normal, is_observed = moving_normal(vpd, observations.months, known, nearby), years < len(vpd)
+        normal, is_observed = moving_normal(vpd, observations.months, known, self.nearby), years < len(vpd)
         self.times = years[is_observed]
         self.calendar = normal.calendar(self.times)
-        self.forecast = observations.with_regions(normal.at(years)[is_observed].astype(np.float32))
-        """`(time, location)`."""
-        self.error = observations.with_regions(vpd[self.times].astype(np.float32)) - self.forecast
+        self.forecast = normal.at(years)[is_observed].astype(np.float32)
+        """`(time, cell)`."""
+        self.error = vpd[self.times].astype(np.float32) - self.forecast
         self.inflation = TREND_PARAMETERS.inflation(known, years)[is_observed, None].astype(np.float32)
         """How much larger than in training these squared errors were expected to be."""
 
@@ -91,23 +95,24 @@ class RealTimeErrors:
         One part is common to all cells and months, and so is well measured. The rest is a cell's own in that season.
         It is shrunk by its signal-to-noise ratio: its square over its sampling variance, among the cells nearby.
         """
-        error, forecast = self.error[:, self.observations.cells], self.forecast[:, self.observations.cells]
-        weights = self._weights(origins, _COMMON_MEMORY_MONTHS).sum(axis=1)
+        # The errors of a short fit are mostly those of its slope, which later fits no longer have.
+        trust = self.inflation[:, 0] ** -2
+        weights = self._weights(origins, _COMMON_MEMORY_MONTHS).sum(axis=1) * trust
         years = weights.sum(axis=1) / 12
-        by_cell = np.clip(weights @ error / (weights @ forecast + TINY_HPA), -1, 1)
-        common = (by_cell @ self.observations.area_shares * years / (years + _COMMON_PRIOR_YEARS))[:, None, None]
+        by_cell = np.clip(weights @ self.error / (weights @ self.forecast + TINY_HPA), -1, 1)
+        common = (by_cell @ self.area_shares * years / (years + _COMMON_PRIOR_YEARS))[:, None, None]
 
-        weights = NEARBY_MONTHS @ self._weights(origins, _MEMORY_MONTHS)
-        size = np.tensordot(weights, forecast, axes=1) + TINY_HPA
-        own = np.clip(np.tensordot(weights, error, axes=1) / size, -1, 1) - common.astype(np.float32)
-        noise = _MONTHS_PER_SAMPLE * np.tensordot(weights**2, error**2, axes=1) / size**2
+        weights = NEARBY_MONTHS @ self._weights(origins, _MEMORY_MONTHS) * trust
+        size = np.tensordot(weights, self.forecast, axes=1) + TINY_HPA
+        own = np.clip(np.tensordot(weights, self.error, axes=1) / size, -1, 1) - common
+        noise = _MONTHS_PER_SAMPLE * np.tensordot(weights**2, self.error**2, axes=1) / size**2
         signal_to_noise = self.nearby.mean(np.minimum(own**2 / (noise + 1e-12), _MOST_RATIO))
         return common + own * (1 - _LEAST_SIGNAL_TO_NOISE / np.maximum(signal_to_noise, _LEAST_SIGNAL_TO_NOISE))
 
     def widening(self, origins: np.ndarray, expected: np.ndarray, span: int) -> np.ndarray:
         """The recent relative variance of means of `span` months over that `expected` from training, shrunk to 1.
 
-        `expected` is `(calendar month, location)`, by the span's last month. The result is that for each origin.
+        `expected` is `(calendar month, cell)`, by the span's last month. The result is that for each origin.
         """
         weights = self._weights(origins, _MEMORY_MONTHS)[..., span - 1 :]
         years = weights.sum(axis=2, keepdims=True)
@@ -116,9 +121,10 @@ class RealTimeErrors:
         promised = np.tensordot(weights, np.square(forecast), axes=1) * expected
         own = np.minimum((found + TINY_HPA**2) / (promised + TINY_HPA**2), _MOST_RATIO)
         # A few years of one place say little of its variance, and a change in the data or the climate is widespread.
-        around = self.observations.with_regions(self.nearby.mean(own[..., self.observations.cells]))
-        ratio = (1 - _SPREAD_FROM_NEIGHBOURS) * own + _SPREAD_FROM_NEIGHBOURS * around
-        return np.clip((years * ratio + _SPREAD_PRIOR_YEARS) / (years + _SPREAD_PRIOR_YEARS), *_WIDENING_LIMITS)
+        everywhere = (own @ self.area_shares)[..., None]
+        pooled = _SPREAD_FROM_NEIGHBOURS * self.nearby.mean(own) + (1 - _SPREAD_FROM_NEIGHBOURS) * everywhere
+        ratio = (years * pooled + _SPREAD_PRIOR_YEARS) / (years + _SPREAD_PRIOR_YEARS)
+        return np.clip(np.maximum(ratio, ratio**_GROWTH_CARRIED_ON), *_WIDENING_LIMITS)
 
     def _weights(self, origins: np.ndarray, memory_months: float) -> np.ndarray:
         """`(origin, calendar month, time)`: the errors of that month that were known, the recent ones most."""
@@ -129,4 +135,4 @@ class RealTimeErrors:
 
 def trailing_means(values: np.ndarray, span: int) -> np.ndarray:
     """The means of each `span` successive rows."""
-    return np.mean([values[first : len(values) - span + 1 + first] for first in range(span)], axis=0)
+    return sum(values[first : len(values) - span + 1 + first] for first in range(span)) / np.float32(span)

@@ -15,7 +15,6 @@ from firehorizon.models.vpd.observations import Observations
 from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.calibration import Parameters, RealTimeErrors, relative_variance, trailing_means
 from firehorizon.models.vpd.outlook.dynamics import Dynamics
-from firehorizon.models.vpd.outlook.neighbours import Neighbourhood
 from firehorizon.models.vpd.outlook.predictors import Departures, standardize
 from firehorizon.models.vpd.outlook.trend import known_at, moving_normal
 
@@ -55,9 +54,11 @@ class OutlookFit:
     def __init__(self, observations: Observations, fold: Fold, horizon: int) -> None:
         self.observations, self.ahead = observations, np.arange(1, horizon + 1)
         self.origins, self.training = in_months(fold).starts, in_months(fold).training
-        vpd, nearby = observations.vpd.values, Neighbourhood(observations.vpd)
+        if RealTimeErrors not in observations.fits:
+            observations.fits[RealTimeErrors] = RealTimeErrors(observations)
+        self.errors: RealTimeErrors = observations.fits[RealTimeErrors]
+        vpd, nearby = observations.vpd.values, self.errors.nearby
         self.fit_normal = partial(moving_normal, vpd, observations.months, nearby=nearby)
-        self.errors = RealTimeErrors(observations, nearby)
 
         times, past = np.arange(len(vpd) + horizon), np.flatnonzero(self.training)
         lines = self.fit_normal(self.training[None])
@@ -87,15 +88,18 @@ class OutlookFit:
         of_seasons, of_months = self._training_variance(observed)
         inflation = _PARAMETERS.inflation(self.training[None], valid).astype(np.float32)[..., None]
         start = self.calendar[self.origins]
-        of_seasons = of_seasons[start] * inflation * self._widening(observed, valid, 3)
-        of_months = of_months[start] * inflation * self._widening(observed, valid, 1)[..., regions]
+        of_seasons = of_seasons[start] * inflation * self._widening(valid, 3)
+        of_months = of_months[start] * inflation * self._widening(valid, 1)[..., regions]
         months = months[..., regions]
         return Lognormal.of(known, rest, of_seasons), Lognormal.of(np.zeros_like(months), months, of_months)
 
     def _level(self, valid: np.ndarray) -> np.ndarray:
         """The moving normal, refitted at each origin, plus its recent bias: `(origin, month ahead, cell)`."""
-        lines = self.fit_normal(known_at(self.training, self.origins))
-        bias = self.errors.bias(self.origins) * (lines.slope != 0)
+        known = known_at(self.training, self.origins)
+        lines = self.fit_normal(known)
+        # The bias is that of a line fitted to the past alone. In cross-validation, later years hold the line too.
+        past_share = (self.origins + 1) / known.sum(axis=1)
+        bias = self.errors.bias(self.origins) * past_share[:, None, None] * (lines.slope != 0)
         return replace(lines, mean=lines.mean * (1 + bias)).at(valid)
 
     def _training_variance(self, observed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -120,11 +124,11 @@ class OutlookFit:
             of_months.append(relative_variance(month[:, regions], error[:, regions], calendar))
         return np.stack(of_seasons, axis=1), np.stack(of_months, axis=1)
 
-    def _widening(self, observed: np.ndarray, valid: np.ndarray, span: int) -> np.ndarray:
+    def _widening(self, valid: np.ndarray, span: int) -> np.ndarray:
         """By how much the normal's recent errors, in means of `span` months, have outgrown those in training."""
         past = np.flatnonzero(trailing_means(self.training, span) == 1)
-        normal = trailing_means(self.observations.with_regions(self.normal), span)[past]
-        error = trailing_means(observed, span)[past] - normal
+        normal = trailing_means(self.normal, span)[past]
+        error = trailing_means(self.observations.vpd.values.astype(np.float32), span)[past] - normal
         expected = relative_variance(normal, error, self.calendar[past + span - 1])
-        by_month = self.errors.widening(self.origins, expected, span)
+        by_month = self.observations.with_regions(self.errors.widening(self.origins, expected, span))
         return by_month[np.arange(len(valid))[:, None], self.calendar[valid]]

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import xarray as xr
 
-from firehorizon import LIM, InputError
+from firehorizon import LIM, InputError, VPDOutlook
 from tests.support import ROOT
 from tests.vpd_support import build_vpd, planted_fields
 
@@ -26,8 +26,9 @@ def clean():
     return forecast()
 
 
-def test_the_example_runs():
-    (example,) = doctest.DocTestFinder().find(LIM, globs={})
+@pytest.mark.parametrize("model", [LIM, VPDOutlook])
+def test_the_example_runs(model):
+    (example,) = doctest.DocTestFinder().find(model, globs={})
     assert doctest.DocTestRunner().run(example).failed == 0
 
 
