@@ -4,6 +4,8 @@ Each part learns from series whose held-out months are zero. Such months add not
 pair of months needs to be picked out.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
@@ -32,24 +34,28 @@ class Dynamics:
         future = sliding_window_view(padded[1:], horizon, axis=0).mT[months]
         self.local = _fit_local(past, future, area)
         """`(calendar month, month ahead, predictor)`."""
-        self.ocean = nearby.mean(_fit_ocean(past, future - self.local[past.calendar] @ past.local)).astype(np.float32)
+        future -= self.local[past.calendar] @ past.local
+        self.ocean = nearby.mean(_fit_ocean(past, future))
         """`(predictor, month ahead, cell)`."""
         self.lim, self.lim_share = _mean_lim(departures, horizon)
         self.projection = self.patterns.T * area[:, None] / (self.patterns**2 @ area)
 
     def forecast(self, cases: Predictors) -> np.ndarray:
         """`(case, month ahead, cell)`."""
-        forecast = self.local[cases.calendar] @ cases.local
-        forecast += np.tensordot(cases.ocean, self.ocean, axes=1)
-        # The leading EOFs move part of the way to the LIMs' forecast, and the rest of the field is left alone.
-        # A cell's own memory is the better guide to the first months; from the third on the two count equally.
-        regressed_pcs = np.tensordot(forecast, self.projection, axes=1)
+        return np.stack(list(self.month_by_month(cases)), axis=1)
+
+    def month_by_month(self, cases: Predictors) -> Iterator[np.ndarray]:
+        """The forecast `(case, cell)` for each month ahead in turn."""
+        local = self.local[cases.calendar] @ cases.local
         lim_pcs = (cases.state[:, None, None] @ self.lim[cases.calendar])[:, :, 0]
-        ahead = np.arange(1, self.horizon + 1, dtype=np.float32)[:, None]
-        share = np.minimum(ahead / 6, 0.5)
-        forecast += np.tensordot(share * (lim_pcs - self.lim_share * regressed_pcs), self.patterns, axes=1)
-        forecast *= np.interp(ahead, list(_TAPER), list(_TAPER.values())).astype(np.float32)
-        return forecast
+        for index, ahead in enumerate(range(1, self.horizon + 1)):
+            forecast = local[:, index] + cases.ocean @ self.ocean[:, index]
+            # The leading EOFs move part of the way to the LIMs' forecast, and the rest of the field is left alone.
+            # A cell's own memory is the better guide to the first months; from the third on the two count equally.
+            gap = lim_pcs[:, index] - self.lim_share * (forecast @ self.projection)
+            forecast += min(ahead / 6, 0.5) * gap @ self.patterns
+            forecast *= float(np.interp(ahead, list(_TAPER), list(_TAPER.values())))
+            yield forecast
 
 
 def _fit_local(past: Predictors, future: np.ndarray, area: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ observed months of a season count exactly. The season that starts at month `i` h
 """
 
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -108,19 +108,19 @@ class OutlookFit:
         Both are `(calendar month of the origin, lead, ...)`. A region's comes from the errors of its own mean.
         """
         past, regions = np.flatnonzero(self.training), self.observations.regions
-        standardised, is_verified = self.dynamics.forecast(self.past), np.ones(len(past), bool)
+        is_verified = np.ones(len(past), bool)
         months: list[np.ndarray] = []
         errors: list[np.ndarray] = []
         of_seasons, of_months = [], []
-        for lead in self.ahead.tolist():
+        for lead, standardised in enumerate(self.dynamics.month_by_month(self.past), start=1):
             valid = past + lead
             is_verified &= np.isin(valid, past, kind="table")
-            month = self.observations.with_regions(self.normal[valid] + self.scale[valid] * standardised[:, lead - 1])
+            month = self.observations.with_regions(self.normal[valid] + self.scale[valid] * standardised)
             error = observed.take(valid, axis=0, mode="clip") - month
             months, errors = [*months[-2:], month], [*errors[-2:], error]
             # A season is the last three of these months. Cases that reach a held-out month join no calendar month.
             calendar = np.where(is_verified, self.past.calendar, -1)
-            of_seasons.append(relative_variance(np.sum(months, axis=0), np.sum(errors, axis=0), calendar))
+            of_seasons.append(relative_variance(reduce(np.add, months), reduce(np.add, errors), calendar))
             of_months.append(relative_variance(month[:, regions], error[:, regions], calendar))
         return np.stack(of_seasons, axis=1), np.stack(of_months, axis=1)
 

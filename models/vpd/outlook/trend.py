@@ -59,8 +59,7 @@ def own_lines(values: np.ndarray, months: np.ndarray, known: np.ndarray) -> Line
         centre = shares @ times
         elapsed = known[:, times] * (times - centre[:, None])
         leverage = np.square(elapsed).sum(axis=1)
-        mean = shares @ values[times]
-        slope = elapsed @ values[times] / leverage[:, None]
+        mean, slope = np.stack([shares, elapsed / leverage[:, None]]) @ values[times]
         by_month.append((mean, slope / np.maximum(mean, TINY_HPA), centre, leverage))
     return Lines(int(calendar[0]), *(np.stack(part, axis=1) for part in zip(*by_month, strict=True)))
 
