@@ -163,7 +163,7 @@ def test_in_real_time_the_outlook_adds_to_the_pooled_trend(tmp_path):
     errors = tables["vpd_hindcast"].group_by("model", "lead_months").agg(error=error.sum())
     errors = errors.pivot("model", index="lead_months").sort("lead_months")
     skill = (1 - errors["outlook"] / errors["pooled_trend"]).to_numpy()
-    assert skill[[2, 5, 11]] == pytest.approx([0.24, 0.11, 0.015], abs=0.01)
+    assert skill[[2, 5, 11]] == pytest.approx([0.255, 0.123, 0.024], abs=0.01)
     assert skill.min() > -0.01
     scores = tables["vpd_outlook_skill"].filter(pl.col("lead_months").is_between(3, 12), model="outlook")
     scores = scores.filter(scale="regional_mean", season="ALL")

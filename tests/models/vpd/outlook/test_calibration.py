@@ -9,7 +9,7 @@ from firehorizon.models.verification.folds import calendar_index, expanding_fold
 from firehorizon.models.vpd.forecast import Lognormal
 from firehorizon.models.vpd.options import VpdOptions
 from firehorizon.models.vpd.outlook.baselines import pooled_trend
-from firehorizon.models.vpd.outlook.model import seasons_and_months
+from firehorizon.models.vpd.outlook.model import OutlookFit, seasons_and_months
 from firehorizon.models.vpd.terciles import leaning, normals, tercile_shares
 from tests.models.vpd.outlook.planted import record_of, usual, world
 
@@ -78,3 +78,20 @@ def test_odds_departure_and_wording_agree(seed, shift, sharpness):
         assert (np.sign(above - below) == np.sign(shift)).all()
     if abs(shift) > 0.15:
         assert (words == ("drier" if shift > 0 else "moister")).all()
+
+
+def test_the_bias_makes_up_much_of_a_steady_rise_that_the_shrunk_slope_leaves_out():
+    fields = world(memory=0)
+    fields["vpd"] *= (1 + 0.001 * np.arange(360))[:, None]
+    record = record_of(fields)
+    fit = OutlookFit(record, record.latest, 12)
+    shortfall = (usual(372) * (1 + 0.001 * np.arange(372))[:, None] / fit.normal)[360:].mean() - 1
+    assert shortfall > 0.02
+    assert 0.4 < fit.errors.bias(fit.origins).mean() / shortfall < 1
+
+
+def test_a_variance_that_is_still_growing_is_caught_up_with():
+    fields, growth = world(cells=60, memory=0), 1 + 0.6 * np.clip((np.arange(372) - 180) / 180, 0, None)
+    before = next_year(fields)
+    fields["vpd"] += (fields["vpd"] - usual(360)) * (growth[:360, None] - 1)
+    assert (next_year(fields).sigma / before.sigma)[2:].mean() == pytest.approx(growth[360:].mean(), rel=0.07)
