@@ -135,4 +135,4 @@ class RealTimeErrors:
 
 def trailing_means(values: np.ndarray, span: int) -> np.ndarray:
     """The means of each `span` successive rows."""
-    return sum(values[first : len(values) - span + 1 + first] for first in range(span)) / np.float32(span)
+    return np.mean([values[first : len(values) - span + 1 + first] for first in range(span)], axis=0)
