@@ -30,6 +30,12 @@ def changed(fields, first, last):
     }
 
 
+def assert_same(old, new):
+    """Bit for bit, but for the outlook, whose last bits in single precision can differ."""
+    assert_frame_equal(*(rows.filter(pl.col("model") != "outlook") for rows in (old, new)), check_exact=True)
+    assert_frame_equal(old, new, rel_tol=0, abs_tol=1e-5)
+
+
 @pytest.fixture(scope="module")
 def fields():
     return planted_fields(years=30, trend=1.5)
@@ -52,6 +58,7 @@ def test_a_thirty_year_record_gives_every_model_in_every_validation(tables):
     assert set(skill.filter("overlaps_start")["lead_months"]) == {1, 2}
 
 
+@pytest.mark.slow
 def test_changing_what_a_forecast_verifies_against_does_not_change_it(fields, tables, tmp_path):
     # A fold's last start is December 2003. From lead 3 on it verifies against February to July 2004.
     after = build_vpd(tmp_path, changed(fields, "2004-02", "2004-07"), HINDCAST, "vpd_sfo", max_lead_months=6)
@@ -62,12 +69,11 @@ def test_changing_what_a_forecast_verifies_against_does_not_change_it(fields, ta
     old, new = (t[HINDCAST].filter(exposed) for t in (tables, after))
     honest = pl.col("validation") != "paper"
     assert (old["observed_anomaly_hpa"] != new["observed_anomaly_hpa"]).all()
-    assert_frame_equal(*(t.filter(honest).drop("observed_anomaly_hpa") for t in (old, new)), check_exact=True)
+    assert_same(*(t.filter(honest).drop("observed_anomaly_hpa") for t in (old, new)))
     assert_frame_equal(*(t["vpd_sfo"].filter(exposed).drop("nino34_c") for t in (tables, after)), check_exact=True)
     assert not old.filter(~honest)["anomaly_hpa"].equals(new.filter(~honest)["anomaly_hpa"]), "`paper` does leak"
     past = (pl.col("validation") == "real_time") & (pl.col("valid_month") < month("2004-01"))
-    # The outlook's spread is in single precision, and its last bit can differ.
-    assert_frame_equal(tables[HINDCAST].filter(past), after[HINDCAST].filter(past), rel_tol=0, abs_tol=1e-5)
+    assert_same(tables[HINDCAST].filter(past), after[HINDCAST].filter(past))
 
 
 def test_persistence_and_observations_are_the_anomalies_worked_by_hand(fields, tables):
@@ -136,6 +142,7 @@ def test_an_sst_file_of_anomalies_gives_the_same_forecast(fields, tables, tmp_pa
     assert_frame_equal(after[FORECAST], tables[FORECAST], abs_tol=1e-4)
 
 
+@pytest.mark.slow
 def test_awkward_fields_give_whole_tables(fields, tmp_path):
     """Cells that repeat each other, one that never varies in winter, Atlantic SST alone, and no soil moisture."""
     vpd = fields["vpd"].copy(data=fields["vpd"].values[:, np.arange(12) // 6 * 11])
@@ -181,6 +188,7 @@ def test_a_climatology_is_refused(fields, tmp_path):
         build_vpd(tmp_path, {**fields, "soil_moisture": same}, HINDCAST, **QUICK)
 
 
+@pytest.mark.slow
 def test_a_new_month_moves_the_forecast_and_leaves_the_verification(fields, tmp_path):
     april, may = (
         build_vpd(tmp_path / str(months), {name: f[:months] for name, f in fields.items()}, *EVERY_STEP, **QUICK)
