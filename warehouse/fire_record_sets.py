@@ -1,5 +1,6 @@
 """Large fires and weather as the arrays that the calibrated model takes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,8 @@ import polars as pl
 import xarray as xr
 
 from firehorizon.models.errors import TooLittleData
-from firehorizon.models.fire.calibrated.forecast import Fires
+from firehorizon.models.fire.calibrated.forecast import Fires, Forecast
+from firehorizon.models.fire.calibrated.options import EventOptions
 from firehorizon.models.fire.calibrated.pooling import distances_km
 from firehorizon.models.fire.calibrated.predictors import VARIABLES
 from firehorizon.models.fire.calibrated.record import cutoffs_ha, fire_record, outcomes
@@ -119,8 +121,21 @@ def lands(run: Run) -> list[Land]:
     return joined
 
 
-def event_rows(own: RecordSet, months: np.ndarray, fires: Fires) -> pl.DataFrame:
-    """Simulated fires as rows of a table of events, without those of any surroundings."""
+def simulated(run: Run, own: RecordSet, forecast: Forecast) -> Iterator[Fires]:
+    """The step's draws of a set's forecast, the same at every call. Needs `EventOptions` and a seed."""
+    random = np.random.default_rng(run.seed("events", own.name, str(forecast.months[0])))
+    return forecast.simulate(run.options(EventOptions).event_draws, random)
+
+
+def event_rows(run: Run, forecasts: list[tuple[RecordSet, Forecast]]) -> Iterator[pl.DataFrame]:
+    """A table of events in key order, a piece at a time, since all its rows may not fit in memory."""
+    for own, forecast in sorted(forecasts, key=lambda pair: pair[0].name):
+        for fires in simulated(run, own, forecast):
+            yield _rows(own, forecast.months, fires)
+
+
+def _rows(own: RecordSet, months: np.ndarray, fires: Fires) -> pl.DataFrame:
+    """Simulated fires as rows, without those of any surroundings."""
     draw, region, month, area_ha = (values[fires.region < len(own.regions)] for values in fires)
     is_first = np.diff(draw, prepend=-1) | np.diff(region, prepend=-1) | np.diff(month, prepend=-1) != 0
     place = np.arange(len(draw), dtype=np.int32)

@@ -1,6 +1,5 @@
 """The calibrated model's simulated fires in the testing years, and their scores."""
 
-import numpy as np
 import polars as pl
 
 from firehorizon.models.errors import TooLittleData
@@ -16,7 +15,7 @@ from firehorizon.warehouse.catalog.fire_events import (
     FIRE_HINDCAST_TOTALS,
 )
 from firehorizon.warehouse.catalog.staged import WEATHER_MONTHLY
-from firehorizon.warehouse.fire_record_sets import RECORD_TABLES, event_rows, lands
+from firehorizon.warehouse.fire_record_sets import RECORD_TABLES, event_rows, lands, simulated
 from firehorizon.warehouse.steps import Outputs, Run, step
 
 
@@ -32,7 +31,7 @@ from firehorizon.warehouse.steps import Outputs, Run, step
 def simulate_fire_hindcast(run: Run) -> Outputs:
     """Draws the single fires of the testing years, given their weather, and scores them against no weather."""
     draws = run.options(EventOptions).event_draws
-    events, scores, years = [], [], []
+    published, scores, years = [], [], []
     for land in lands(run):
         fold = testing_fold(land.record)
         if fold is None:
@@ -45,19 +44,19 @@ def simulate_fire_hindcast(run: Run) -> Outputs:
         for model, fits in fitted.models.items():
             for one, forecast in zip(land.sets, fits.given(land.weather, months), strict=True):
                 labels = {"model": model, "region_set": one.name, "trained_through": fold.trained_through}
-                drawn = list(forecast.simulate(draws, np.random.default_rng(run.seed("fire hindcast", one.name))))
+                drawn = simulated(run, one, forecast)
                 totals, observed = Totals(drawn, (*forecast.log_mean.shape, draws)), one.record.sel(month=months)
                 scores.append(labels | count_scores(forecast, totals, observed))
                 years.append(yearly_totals(totals, observed).assign_coords(labels))
                 if model == "calibrated":
-                    events += [event_rows(one, months, fires) for fires in drawn]
+                    published.append((one, forecast))
 
     def skill(score: str) -> pl.Expr:
         reference = pl.col(score).filter(model="no_weather").first().over("region_set")
         return (1 - pl.col(score) / pl.when(reference > 0).then(reference)).alias(f"{score}_skill")
 
     return {
-        FIRE_HINDCAST_EVENTS: events,
+        FIRE_HINDCAST_EVENTS: event_rows(run, published),
         FIRE_COUNT_SKILL: pl.DataFrame(scores).with_columns(skill("count_crps"), skill("log_area_crps")),
         FIRE_HINDCAST_TOTALS: years,
     }

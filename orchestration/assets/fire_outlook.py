@@ -1,10 +1,10 @@
 """The seasonal fire outlook. Issuing it is quick; its verification moves on only when a year completes."""
 
-import numpy as np
 import polars as pl
 import xarray as xr
 
 from firehorizon.models.errors import InputError, TooLittleData
+from firehorizon.models.fire.calibrated.forecast import Forecast
 from firehorizon.models.fire.calibrated.options import EventOptions, FireBootstrapOptions, FireOutlookOptions
 from firehorizon.models.fire.calibrated.outlook import issue, known_record, outlook_skill, past_outlooks
 from firehorizon.models.fire.calibrated.sets import Fits
@@ -26,6 +26,7 @@ from firehorizon.warehouse.fire_record_sets import (
     RECORD_TABLES,
     SURROUNDINGS_KM,
     Land,
+    RecordSet,
     event_rows,
     lands,
 )
@@ -88,14 +89,10 @@ def issue_fire_outlook(run: Run) -> Outputs:
 )
 def simulate_fire_outlook(run: Run) -> Outputs:
     """Draws the single fires of the next 12 months, jointly for all regions of a set."""
-    events = []
+    forecasts: list[tuple[RecordSet, Forecast]] = []
     for land, weather in _known_at_the_start(run):
-        forecasts = Fits(known_record(land.record, weather), weather).ahead(weather)
-        for one, forecast in zip(land.sets, forecasts, strict=True):
-            random = np.random.default_rng(run.seed("fire outlook", one.name))
-            drawn = forecast.simulate(run.options(EventOptions).event_draws, random)
-            events += [event_rows(one, forecast.months, fires) for fires in drawn]
-    return {FIRE_OUTLOOK_EVENTS: events}
+        forecasts += zip(land.sets, Fits(known_record(land.record, weather), weather).ahead(weather), strict=True)
+    return {FIRE_OUTLOOK_EVENTS: event_rows(run, forecasts)}
 
 
 @step(

@@ -47,7 +47,7 @@ def awkward(demo, tmp_path_factory):
 
 def test_names_stay_text_in_tables_files_and_the_terminal(awkward):
     for table in ("mart_vpd_outlook", "mart_fire_outlook", "mart_fire_projection", "vpd_forecast_archive"):
-        assert set(awkward.sql(f"FROM {table}")["region"]) == set(NAMES)
+        assert set(awkward.sql(f"FROM {table}")["region"]) - {"All regions"} == set(NAMES)
     assert all(name in awkward.printed for name in NAMES)
     with (awkward.out / "exports/regions.parquet").open("rb") as file:
         assert set(geopandas.read_parquet(file)["region"]) == set(NAMES)

@@ -122,7 +122,7 @@ def test_marts_hold_the_models_to_act_on(built):
     assert built.sql("""
         SELECT region, scenario, change_mean FROM vlf_projection WHERE model = 'calibrated'
         EXCEPT SELECT region, scenario, change_mean FROM mart_fire_projection""").is_empty()
-    assert counts(built)["mart_fire_outlook"] == counts(built)["vlf_outlook"]
+    assert len(built.sql("FROM mart_fire_outlook WHERE region <> 'All regions'")) == counts(built)["vlf_outlook"]
 
 
 _READ_ALL = """

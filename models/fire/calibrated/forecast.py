@@ -29,6 +29,7 @@ _LONGEST_WALK_YEARS = 10
 _CELLS_AT_ONCE = 2_000_000
 _STRATIFIED_CELLS_AT_ONCE = 8_000_000
 _STRATIFIED_COUNTS = 12
+_FIRES_AT_ONCE = 4_000_000
 
 
 class Fires(NamedTuple):
@@ -181,7 +182,8 @@ class Forecast:
         `added` is `(region, month, draw)`, and goes onto `log_mean`, so that each draw can have its own weather.
         Without it the counts are stratified, so that each comes about as often as its probability says.
         """
-        at_once = max((_STRATIFIED_CELLS_AT_ONCE if added is None else _CELLS_AT_ONCE) // self.log_mean.size, 1)
+        cells = _STRATIFIED_CELLS_AT_ONCE if added is None else _CELLS_AT_ONCE
+        at_once = max(int(min(cells / self.log_mean.size, _FIRES_AT_ONCE / np.exp(self.log_mean).sum())), 1)
         for first in range(0, draws, at_once):
             last = min(first + at_once, draws)
             log_mean = self.log_mean[..., None] + (0 if added is None else added[..., first:last])
