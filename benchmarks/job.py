@@ -117,7 +117,7 @@ def backfill(
     months: Annotated[int, typer.Option(min=1)] = 12,
 ) -> None:
     """One backfill against a replay of each of its months. Both start from a copy of a finished build."""
-    span = [str(np.datetime64(last, "M") - back) for back in reversed(range(months))]
+    span = [str(np.datetime64(last, "M") - np.timedelta64(back, "M")) for back in reversed(range(months))]
     with _table() as folder:
         used_by(COMMAND, "run", settings, "--out", folder / "together")
         shutil.copytree(folder / "together", folder / "singly", symlinks=True)
