@@ -118,7 +118,7 @@ class Graph:
             selected = {table for table in step.writes if self.key(table.name) in context.selected_asset_keys}
             if tables := task.reuse():
                 for table in selected:
-                    about = metadata.of_stored(tables[table], self.prefix) | {"is_reused": True}
+                    about = metadata.of_stored(tables[table]) | {"is_reused": True}
                     yield dg.MaterializeResult(self.key(table.name), about, data_version=dg.DataVersion(task.version))
                 seconds = None
             else:
@@ -129,7 +129,7 @@ class Graph:
                         version = dg.DataVersion(task.version)
                         yield dg.MaterializeResult(self.key(table.name), data_version=version, value=value)
                     else:  # A step rewrites all of its tables, so each gets an event.
-                        about = metadata.of_stored(task.write(table, outputs[table]), self.prefix)
+                        about = metadata.of_written(task.write(table, outputs[table]), self.prefix)
                         context.log_event(dg.AssetMaterialization(self.key(table.name), metadata=about))
                 tables, seconds = task.finish(), time.perf_counter() - started
             for key in context.selected_asset_check_keys:

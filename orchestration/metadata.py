@@ -36,8 +36,13 @@ def of_rows(rows: int, lineage: Lineage, prefix: Sequence[str]) -> dict[str, Any
     return {"dagster/row_count": rows, "dagster/column_lineage": dg.TableColumnLineage(edges)}
 
 
-def of_stored(stored: Stored, prefix: Sequence[str]) -> dict[str, Any]:
-    about = of_rows(stored.rows, stored.lineage, prefix) | {"path": dg.MetadataValue.path(stored.path)}
+def of_written(stored: Stored, prefix: Sequence[str]) -> dict[str, Any]:
+    """Column lineage is bulky, so only the event that rewrites a table has it."""
+    return of_stored(stored) | of_rows(stored.rows, stored.lineage, prefix)
+
+
+def of_stored(stored: Stored) -> dict[str, Any]:
+    about: dict[str, Any] = {"dagster/row_count": stored.rows, "path": dg.MetadataValue.path(stored.path)}
     if stored.why_absent:
         about["left_out_because"] = stored.why_absent
     if stored.path.stem in _SETTING:

@@ -52,7 +52,7 @@ class ParquetIOManager(dg.IOManager):
 
     def handle_output(self, context: dg.OutputContext, obj: tuple[Task, Table, Output]) -> None:
         task, table, rows = obj
-        context.add_output_metadata(metadata.of_stored(task.write(table, rows), context.asset_key.path[:-1]))
+        context.add_output_metadata(metadata.of_written(task.write(table, rows), context.asset_key.path[:-1]))
 
     def load_input(self, context: dg.InputContext) -> pl.DataFrame:
         return scan(self.project.store.path(context.asset_key.path[-1])).collect()

@@ -30,6 +30,7 @@ class Stored:
     rows: int
     checks: list[Result]
     lineage: Lineage = field(default_factory=dict)
+    lineage_key: str = ""
     key: str = ""
     """A checksum of everything that went into it."""
     why_absent: str | None = None

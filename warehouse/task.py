@@ -107,8 +107,12 @@ class Task:
         else:
             query = next((queries.text(name) for name, result in self.run.queries_run if result is rows), None)
             reads = [up for up in self.step.inputs if self.run.has(up)]
-            lineage = column_lineage(table, reads, query, self.run.absent)
-            stored = replace(self.store.write(table, self._conformed(table, rows)), lineage=lineage)
+            # Parsing a query takes longer than running it, so its lineage is kept while it and its tables stay.
+            traced = digest([step_version(self.step), query, [up.name for up in reads]])
+            before = self.store.get(table.name) if query else None
+            known = before.lineage if before and before.lineage_key == traced else None
+            lineage = known or column_lineage(table, reads, query, self.run.absent)
+            stored = replace(self.store.write(table, self._conformed(table, rows)), lineage=lineage, lineage_key=traced)
         self._written[table] = stored
         return stored
 
