@@ -58,7 +58,7 @@ def use_the_api(command, project):
     script = (
         "import firehorizon, models; firehorizon.LIM(); "
         "assert models.MINE and 'site-packages' in firehorizon.__file__; "
-        "print(firehorizon.connect('firehorizon-demo').sql('SELECT count(*) FROM mart_outlook').fetchone()[0])"
+        "print(firehorizon.connect('firehorizon-demo').sql('SELECT count(*) FROM mart_outlook').fetchall()[0][0])"
     )
     assert int(subprocess.check_output([command.with_name("python"), "-c", script], **project)) > 0
 

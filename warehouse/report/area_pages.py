@@ -197,10 +197,10 @@ def agreement(rows: list[Row]) -> str:
 
 
 def why_fire(rows: list[Row]) -> str:
-    """What is known of the weather is all that sets the outlook apart from the usual."""
+    """The usual is the no-weather model's. It is fitted on its own, so small differences need not be the weather's."""
     row = max(rows, key=lambda row: abs(row["fires_expected"] - row["usual_fires"]))
     return (
-        "Fire differs from usual only by the weather, observed and forecast. That counts most in "
+        "The outlook knows the weather so far, and the usual does not. They differ most in "
         f"{say.month(row['valid_month'])}: {say.fires(row['fires_expected'])} large fires, "
-        f"against {say.fires(row['usual_fires'])} without it."
+        f"against {say.fires(row['usual_fires'])}. A difference under a tenth says little."
     )
