@@ -138,7 +138,7 @@ def test_from_a_git_url_the_demo_and_the_ui_work(repository, demo_copy, project,
         return rebuilt(subprocess.run([command, "demo"], **project, check=True, capture_output=True, text=True))
 
     always = {step.name for step in plan() if step.is_always_run}
-    assert rebuilt_after("report/report.css", "{", "{ /* A comment. */") - always == {"publish"}
+    assert rebuilt_after("report/browser/report.css", "{", "{ /* A comment. */") - always == {"publish"}
     assert "load_atmosphere" in rebuilt_after("sources/options.py", "(-125.0, 24.0, -66.0", "(-125.0, 24.0, -65.0")
     with serving_ui(command, project) as url:
         assert {"warehouse", "vpd_forecast", "vlf_projection"} <= assets_of(url)

@@ -53,7 +53,7 @@ def append_to(pattern):
     return change
 
 
-@pytest.mark.parametrize("pattern", ["warehouse/report/*.css", "warehouse/report/*.py", "orchestration/cli.py"])
+@pytest.mark.parametrize("pattern", ["warehouse/report/**/*.css", "warehouse/report/*.py", "orchestration/cli.py"])
 def test_a_change_to_the_report_or_the_command_line_refits_nothing(stale_after, pattern):
     assert stale_after(append_to(pattern)) == set()
 
