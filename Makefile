@@ -8,7 +8,7 @@ demo: .venv/.product
 	$(BIN)/firehorizon demo
 
 quick: .venv/.test
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 -q -m "not slow"
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -q -m "not slow"
 
 test: .venv/.test
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 4 --dist loadfile --no-loadscope-reorder

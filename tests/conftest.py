@@ -8,14 +8,23 @@ from filelock import FileLock
 
 from tests.support import REAL_DATA, Warehouse, firehorizon
 
-SLOW_FILES = ["test_accidents", "test_presets", "test_weka", "test_installed", "test_reruns", "test_awkward_names"]
+CHAINS_OF_STEPS = ("test_vpd", "test_staged_truth")
+SLOW_FILES = [
+    "test_replay",
+    "test_accidents",
+    "test_presets",
+    "test_weka",
+    "test_installed",
+    "test_reruns",
+    "test_awkward_names",
+]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests of a whole warehouse are slow. Slow files start first, so that no process is left with one at the end."""
+    """Tests that run many steps are slow. Slow files start first, so that no process is left with one at the end."""
     for item in items:
-        if "build_once" in item.fixturenames:
+        if "build_once" in item.fixturenames or item.path.parent.name == "assets" or item.path.stem in CHAINS_OF_STEPS:
             item.add_marker(pytest.mark.slow)
     rank = {name: index for index, name in enumerate(SLOW_FILES)}
     items.sort(key=lambda item: rank.get(item.path.stem, len(rank)))

@@ -66,6 +66,7 @@ def put(folder, text, name="t.csv"):
     [(FIRES, load_fires, "fire_records"), (MEANS, load_climate, "climate_monthly")],
     ids=["fires", "means"],
 )
+@pytest.mark.slow
 def test_a_table_saved_another_way_loads_the_same(tmp_path, rows, load, table, form):
     plain = load(tmp_path, put(tmp_path, saved(rows)))[table]
     assert len(plain) == len(rows) - 1
