@@ -10,7 +10,7 @@ LEAF = -1
 _TIE = 1e-6
 _SAME_VALUE = 1e-5
 _GAIN_SLACK = 1e-3
-_BLOCK = 1024
+_BLOCK = 4096
 
 
 @njit(nogil=True, cache=True, inline="always")
@@ -90,6 +90,12 @@ def grow(
     gains, ratios, midpoints = np.empty(predictors), np.empty(predictors), np.empty(predictors)
     # The splits above the current node, each with its errors as a leaf and those of the leaves below it so far.
     path, as_leaf, below = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
+    in_bag = np.empty((predictors, np.count_nonzero(copies) + 1), np.int64)
+    for p in range(predictors):
+        held = 0
+        for row in order[p]:
+            in_bag[p, held] = row
+            held += copies[row] > 0
     node, depth = 0, 0
     while True:
         cases, events = 0, 0
@@ -101,9 +107,9 @@ def grow(
         if errors > 0 and cases >= 2 * min_cases:
             for p in range(predictors):
                 held = 0
-                for row in order[p]:
+                for row in in_bag[p, :-1]:
                     rows[held] = row
-                    held += (at[row] == node) & (copies[row] > 0)
+                    held += at[row] == node
                 gains[p], ratios[p], midpoints[p] = _best_cut(
                     x[p], rows[:held], copies, y, cases, events, min_cases, n_log_n
                 )
@@ -166,7 +172,7 @@ def read_leaves(
 ) -> None:
     """Set `out[tree, row]` to the `value[tree, node]` of the leaf that the row of `x` falls in.
 
-    The trees are small, so passing a block of rows through every split, without branches, beats walking each down.
+    The trees are small, so passing a block of rows through every node, without branches, beats walking each down.
     """
     at = np.empty(_BLOCK, np.uint32)
     for start in range(0, x.shape[1], _BLOCK):
@@ -174,13 +180,16 @@ def read_leaves(
         for tree in range(len(nodes)):
             for row in range(size):
                 at[row] = 0
+            found = out[tree, start:]
             for node in range(nodes[tree]):
-                if predictor[tree, node] != LEAF:
+                here = np.uint32(node)
+                if predictor[tree, node] == LEAF:
+                    leaf = value[tree, node]
+                    for row in range(size):
+                        found[row] = leaf if at[row] == here else found[row]
+                else:
                     values, limit = x[predictor[tree, node], start:], threshold[tree, node]
-                    here, low, high = np.uint32(node), np.uint32(node + 1), np.uint32(high_child[tree, node])
+                    low, high = np.uint32(node + 1), np.uint32(high_child[tree, node])
                     for row in range(size):
                         child = low if values[row] <= limit else high
                         at[row] = child if at[row] == here else at[row]
-            found, leaves = out[tree, start:], value[tree]
-            for row in range(size):
-                found[row] = leaves[at[row]]
