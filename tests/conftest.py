@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from tests.support import REAL_DATA, Warehouse, firehorizon
 
-CHAINS_OF_STEPS = ("test_vpd", "test_staged_truth")
+CHAINS_OF_STEPS = ("test_published", "test_vpd", "test_staged_truth")
 SLOW_FILES = [
     "test_replay",
     "test_accidents",
