@@ -9,7 +9,8 @@ from typing import Any
 import dagster as dg
 
 from firehorizon.orchestration import metadata
-from firehorizon.orchestration.project import Project, Say
+from firehorizon.orchestration.check import Say
+from firehorizon.orchestration.project import Project
 from firehorizon.orchestration.replay import backfill
 from firehorizon.orchestration.resources import SettingsResource, parquet_io_manager
 from firehorizon.warehouse.catalog.schema import Table

@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 from firehorizon.models.errors import InputError
+from firehorizon.orchestration.check import Say
 from firehorizon.orchestration.graph import needed_for, plan
-from firehorizon.orchestration.project import Project, Say
+from firehorizon.orchestration.project import Project
 from firehorizon.orchestration.settings import load_partly
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.frames import scan

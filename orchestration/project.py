@@ -1,13 +1,13 @@
 """One settings file at work in one output folder."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 
 from firehorizon.models.errors import InputError
 from firehorizon.orchestration import freshness
-from firehorizon.orchestration.check import before_downloads
+from firehorizon.orchestration.check import Say, before_downloads
 from firehorizon.orchestration.gone_inputs import check_gone_inputs
 from firehorizon.orchestration.graph import HALVES, needed_for, plan, regions_of
 from firehorizon.orchestration.settings import Settings
@@ -21,8 +21,6 @@ from firehorizon.warehouse.steps import Run, Step
 from firehorizon.warehouse.store import Store, Stored
 from firehorizon.warehouse.task import Task
 from firehorizon.warehouse.version import release_version
-
-type Say = Callable[[str], None]
 
 
 class Project:

@@ -6,7 +6,8 @@ from datetime import date
 import polars as pl
 
 from firehorizon.models.errors import InputError
-from firehorizon.orchestration.project import Project, Say
+from firehorizon.orchestration.check import Say
+from firehorizon.orchestration.project import Project
 from firehorizon.orchestration.settings import Settings
 from firehorizon.warehouse.catalog.files import INPUT_FILES
 from firehorizon.warehouse.catalog.fire_records import FIRE_RECORD_SPAN, FIRE_RECORDS

@@ -4,9 +4,9 @@ from itertools import count
 
 import dagster as dg
 
+from firehorizon.orchestration.check import Say
 from firehorizon.orchestration.definitions import JOB, Graph
 from firehorizon.orchestration.instance import dagster_home, open_instance, quick_history
-from firehorizon.orchestration.project import Say
 from firehorizon.orchestration.resources import SettingsResource
 
 _TAGS = {"firehorizon/launched_by": "command line"}

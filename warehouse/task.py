@@ -13,7 +13,7 @@ from firehorizon.models.errors import InputError, SourceFailed, TooLittleData
 from firehorizon.warehouse import queries
 from firehorizon.warehouse.catalog.schema import Table
 from firehorizon.warehouse.checks import check_rules, rules_of
-from firehorizon.warehouse.frames import Rows, conform, scan, schema
+from firehorizon.warehouse.frames import Rows, conform, scan
 from firehorizon.warehouse.lineage import column_lineage
 from firehorizon.warehouse.sources.local import digest, remembered_sha256
 from firehorizon.warehouse.steps import Output, Run, Step
@@ -119,7 +119,7 @@ class Task:
     def finish(self) -> dict[Table, Stored]:
         """Check the written tables against their rules, and let them count."""
         paths = self.run.paths | {table.name: stored.path for table, stored in self._written.items()}
-        empty = {table.name: pl.DataFrame(schema=schema(table)) for table in self.run.absent}
+        empty = {table.name: self.run.read(table) for table in self.run.absent}
         for table, stored in self._written.items():
             rules = [] if stored.why_absent else check_rules(table, paths, empty)
             self._written[table] = replace(
